@@ -1,0 +1,3 @@
+//! Traces as data, outside the workload's process.
+
+pub mod rows;

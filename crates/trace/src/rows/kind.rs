@@ -1,0 +1,71 @@
+//! How a kind of row describes itself.
+
+/// What the values of a field mean, and so which conditions fit them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    /// Text, stored as a [`Symbol`](super::Symbol).
+    Text,
+    /// True or false.
+    Bool,
+    /// A whole number without a unit: a count, a size in work-items or an id.
+    Count,
+    /// A whole number of bytes.
+    Bytes,
+    /// A time, as a whole number of nanoseconds.
+    Nanoseconds,
+}
+
+/// One column of a kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Field {
+    /// The name that manifests use.
+    pub name: &'static str,
+    /// What its values mean.
+    pub unit: Unit,
+}
+
+/// Where the rows of a kind lie in time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    /// Nowhere: they have no `start` and `end`, so no relation applies to them.
+    Untimed,
+    /// On a host thread, from `start` to `end`.
+    Host,
+    /// On a device, from `start` to `end`, having been submitted by a host thread at `launch`.
+    Device,
+}
+
+/// A kind of row, such as `marker` or `kernel`.
+#[derive(Debug)]
+pub struct Kind {
+    /// The selector that picks these rows.
+    pub name: &'static str,
+    /// Where the rows lie in time.
+    pub placement: Placement,
+    /// The fields that it shares with other kinds. They start with `name` and `id`.
+    pub shared: &'static [Field],
+    /// The fields that follow those.
+    pub own: &'static [Field],
+    /// Every name that a row can have, if that set is closed.
+    pub known_names: Option<fn() -> Vec<&'static str>>,
+}
+
+impl Kind {
+    /// Every field, in the order of a table's columns.
+    pub fn fields(&self) -> impl Iterator<Item = &'static Field> + use<> {
+        self.shared.iter().chain(self.own)
+    }
+
+    /// The column and the description of the field with this name.
+    pub fn field(&self, name: &str) -> Option<(usize, &'static Field)> {
+        self.fields().enumerate().find(|(_, field)| field.name == name)
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Kind {}

@@ -1,0 +1,110 @@
+//! Every kind of row. Adding one here makes it a selector of the manifest language.
+
+use super::Unit::{Bool, Bytes, Count, Nanoseconds, Text};
+use super::{Field, Kind, Placement, Unit};
+
+/// The kinds that a manifest can select.
+pub static ALL: &[&Kind] = &[&MARKER, &KERNEL, &COPY, &HIP, &STDOUT, &STDERR];
+
+/// The kind that this selector picks.
+pub fn by_name(name: &str) -> Option<&'static Kind> {
+    ALL.iter().copied().find(|kind| kind.name == name)
+}
+
+const fn field(name: &'static str, unit: Unit) -> Field {
+    Field { name, unit }
+}
+
+const NAMED: &[Field] = &[field("name", Text), field("id", Count)];
+
+/// `id` rises in launch order and is unique across kinds and processes. `parent` is the id of the
+/// innermost range that the row's thread had begun and not yet ended when it launched the row.
+/// A row that is not `closed` has no `end` and no `duration`.
+const TRACED: &[Field] = &[
+    field("name", Text),
+    field("id", Count),
+    field("process", Count),
+    field("rank", Count),
+    field("thread", Count),
+    field("start", Nanoseconds),
+    field("end", Nanoseconds),
+    field("duration", Nanoseconds),
+    field("closed", Bool),
+    field("parent", Count),
+    field("internal", Bool),
+];
+
+/// ROCTx marks and ranges, named by their text.
+pub static MARKER: Kind = Kind {
+    name: "marker",
+    placement: Placement::Host,
+    shared: TRACED,
+    own: &[field("type", Text), field("depth", Count)],
+    known_names: None,
+};
+
+/// Kernel dispatches, by demangled name. `short_name` lacks the return type and the parameters,
+/// and a selector matches either. `call` is the id of the API call that launched it.
+pub static KERNEL: Kind = Kind {
+    name: "kernel",
+    placement: Placement::Device,
+    shared: TRACED,
+    own: &[
+        field("launch", Nanoseconds),
+        field("call", Count),
+        field("short_name", Text),
+        field("device", Count),
+        field("queue", Count),
+        field("stream", Count),
+        field("iteration", Count),
+        field("grid_x", Count),
+        field("grid_y", Count),
+        field("grid_z", Count),
+        field("workgroup_x", Count),
+        field("workgroup_y", Count),
+        field("workgroup_z", Count),
+        field("lds", Bytes),
+        field("scratch", Bytes),
+        field("vgprs", Count),
+        field("sgprs", Count),
+    ],
+    known_names: None,
+};
+
+/// Memory copies, named by their direction.
+pub static COPY: Kind = Kind {
+    name: "copy",
+    placement: Placement::Device,
+    shared: TRACED,
+    own: &[
+        field("launch", Nanoseconds),
+        field("call", Count),
+        field("device", Count),
+        field("stream", Count),
+        field("bytes", Bytes),
+    ],
+    known_names: Some(|| {
+        vec!["HOST_TO_HOST", "HOST_TO_DEVICE", "DEVICE_TO_HOST", "DEVICE_TO_DEVICE"]
+    }),
+};
+
+/// Calls of the HIP API.
+pub static HIP: Kind = Kind {
+    name: "hip",
+    placement: Placement::Host,
+    shared: TRACED,
+    own: &[field("blocking", Bool)],
+    known_names: None,
+};
+
+/// The lines of the workload's standard output.
+pub static STDOUT: Kind = Kind {
+    name: "stdout",
+    placement: Placement::Untimed,
+    shared: NAMED,
+    own: &[],
+    known_names: None,
+};
+
+/// The lines of the workload's standard error.
+pub static STDERR: Kind = Kind { name: "stderr", ..STDOUT };

@@ -1,0 +1,45 @@
+//! Rows: the one form in which everything that a run produced reaches the checks.
+//!
+//! A [`Kind`] describes its fields as data, and a [`Table`] stores them by column, so code that
+//! selects and asserts needs to know no kind by name.
+
+mod kind;
+pub mod kinds;
+mod table;
+
+pub use kind::{Field, Kind, Placement, Unit};
+pub use table::{Symbol, Table, Texts, Value};
+
+/// All the rows of one run.
+#[derive(Debug, Default)]
+pub struct Rows {
+    tables: Vec<Table>,
+    /// The text behind every [`Symbol`] in the tables.
+    pub texts: Texts,
+    /// How many records are known to be missing. Above 0, no check on traced rows can hold.
+    pub lost: u64,
+    /// Whether the run used the software GPU, so that its times say nothing about a card.
+    pub simulated: bool,
+}
+
+impl Rows {
+    /// The rows of one kind, or `None` if that kind was not collected.
+    pub fn table(&self, kind: &Kind) -> Option<&Table> {
+        self.tables.iter().find(|table| table.kind() == kind)
+    }
+
+    /// The rows of one kind, which from now on counts as collected, even if it stays empty.
+    pub fn table_mut(&mut self, kind: &'static Kind) -> &mut Table {
+        let known = self.tables.iter().position(|table| table.kind() == kind);
+        let index = known.unwrap_or_else(|| {
+            self.tables.push(Table::new(kind));
+            self.tables.len() - 1
+        });
+        &mut self.tables[index]
+    }
+
+    /// The table of every kind that was collected.
+    pub fn tables(&self) -> &[Table] {
+        &self.tables
+    }
+}

@@ -1,0 +1,128 @@
+//! Rows of one kind, stored by column, with each distinct text stored once.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Kind, Unit};
+
+/// Stands for a text in [`Texts`]. Equal texts have equal symbols.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Symbol(u32);
+
+impl Symbol {
+    /// A number below [`Texts::count`], for tables that hold something for each text.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The distinct texts of a run.
+#[derive(Debug, Default)]
+pub struct Texts {
+    texts: Vec<Arc<str>>,
+    symbols: FxHashMap<Arc<str>, Symbol>,
+}
+
+impl Texts {
+    /// The symbol of `text`, which is stored if it is new.
+    pub fn intern(&mut self, text: &str) -> Symbol {
+        if let Some(&symbol) = self.symbols.get(text) {
+            return symbol;
+        }
+        let symbol = Symbol(self.texts.len() as u32);
+        let text = Arc::<str>::from(text);
+        self.texts.push(Arc::clone(&text));
+        self.symbols.insert(text, symbol);
+        symbol
+    }
+
+    /// The text that `symbol` stands for.
+    pub fn get(&self, symbol: Symbol) -> &str {
+        &self.texts[symbol.index()]
+    }
+
+    /// How many distinct texts there are.
+    pub fn count(&self) -> usize {
+        self.texts.len()
+    }
+}
+
+/// One field of one row.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Value {
+    /// The row does not have it, as an open range has no end.
+    Missing,
+    /// For [`Unit::Count`], [`Unit::Bytes`] and [`Unit::Nanoseconds`].
+    Int(i64),
+    /// For [`Unit::Bool`].
+    Bool(bool),
+    /// For [`Unit::Text`].
+    Text(Symbol),
+}
+
+impl Value {
+    /// The whole number, if it is one.
+    pub fn int(self) -> Option<i64> {
+        match self {
+            Self::Int(number) => Some(number),
+            _ => None,
+        }
+    }
+}
+
+const MISSING: i64 = i64::MIN;
+
+/// The rows of one kind, in the order of their ids.
+#[derive(Debug)]
+pub struct Table {
+    kind: &'static Kind,
+    columns: Vec<(Unit, Vec<i64>)>,
+}
+
+impl Table {
+    pub(super) fn new(kind: &'static Kind) -> Self {
+        let columns = kind.fields().map(|field| (field.unit, Vec::new())).collect();
+        Self { kind, columns }
+    }
+
+    /// What these rows are.
+    pub fn kind(&self) -> &'static Kind {
+        self.kind
+    }
+
+    /// How many rows there are.
+    pub fn len(&self) -> usize {
+        self.columns[0].1.len()
+    }
+
+    /// Whether there is no row.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Adds a row, given in the order of [`Kind::fields`]. Fields left off the end are missing.
+    pub fn push(&mut self, values: impl IntoIterator<Item = Value>) {
+        let mut values = values.into_iter();
+        for (_, cells) in &mut self.columns {
+            cells.push(match values.next().unwrap_or(Value::Missing) {
+                Value::Missing => MISSING,
+                Value::Int(number) => number,
+                Value::Bool(truth) => truth.into(),
+                Value::Text(symbol) => symbol.0.into(),
+            });
+        }
+    }
+
+    /// One field of one row; [`Kind::field`] gives the column.
+    #[inline]
+    pub fn get(&self, row: usize, column: usize) -> Value {
+        let (unit, cells) = &self.columns[column];
+        match (cells[row], unit) {
+            (MISSING, _) => Value::Missing,
+            (cell, Unit::Text) => Value::Text(Symbol(cell as u32)),
+            (cell, Unit::Bool) => Value::Bool(cell != 0),
+            (cell, Unit::Count | Unit::Bytes | Unit::Nanoseconds) => Value::Int(cell),
+        }
+    }
+}
