@@ -1,0 +1,260 @@
+//! A decoded instruction, in a form that does not depend on how it was encoded.
+
+use crate::{Arch, Opcode, Operand};
+
+/// One instruction.
+///
+/// What an encoding leaves unsaid is spelt out, so that each opcode has one shape:
+/// - a vector comparison or a carry writes `sdst`, which is VCC in the short encodings;
+/// - `v_cndmask` and the additions with carry read their mask from `src[2]`;
+/// - `v_div_fmas` reads VCC as `src[3]`;
+/// - `v_fmac`, `v_mac` and `v_dot*c` have their destination as `src[2]`;
+/// - `v_fmamk` and `v_fmaak` have their constant as `src[1]` and `src[2]`;
+/// - `s_movk`, `s_cmpk`, `s_addk` and `s_mulk` have the operands of `s_mov`, `s_cmp`, `s_add` and
+///   `s_mul`, with the extended immediate as a literal;
+/// - a memory instruction loads into `dst` and takes its data from `src[0]` and `src[1]`. An
+///   atomic has a `dst` exactly when it returns the old value.
+///
+/// SCC, EXEC and M0 stay implicit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    /// The architecture that it was decoded for.
+    pub arch: Arch,
+    /// What it does.
+    pub opcode: Opcode,
+    /// How it was encoded, which tells the unit that runs it.
+    pub encoding: Encoding,
+    /// Its length in bytes, with any literal.
+    pub size: u8,
+    /// The result: scalar for scalar instructions, `v_readlane` and `v_readfirstlane`.
+    pub dst: Option<Operand>,
+    /// The lane mask that a vector instruction writes.
+    pub sdst: Option<Operand>,
+    /// The sources, from the front.
+    pub src: [Option<Operand>; 4],
+    /// The raw 16-bit field of SOPK and SOPP: a branch distance, a wait count, a trap number.
+    pub immediate: u16,
+    /// What is applied to sources and result.
+    pub modifiers: Modifiers,
+    /// What only some encodings have.
+    pub detail: Detail,
+}
+
+impl Instruction {
+    /// The sources that are present.
+    pub fn sources(&self) -> impl Iterator<Item = Operand> + use<> {
+        self.src.into_iter().flatten()
+    }
+
+    /// For a branch or `s_call_b64`: the bytes from this instruction's start to its target.
+    pub fn branch_distance(&self) -> i64 {
+        i64::from(self.size) + 4 * i64::from(self.immediate as i16)
+    }
+
+    /// The addressing of a memory instruction.
+    pub fn memory(&self) -> Option<&Memory> {
+        match &self.detail {
+            Detail::Memory(memory) => Some(memory),
+            _ => None,
+        }
+    }
+}
+
+/// The families of encodings. DPP and SDWA extend `Vop1`, `Vop2` and `Vopc`: see [`Detail`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[allow(missing_docs, reason = "the variants are the manuals' names")]
+pub enum Encoding {
+    Sop1,
+    Sop2,
+    Sopc,
+    Sopk,
+    Sopp,
+    Smem,
+    Vop1,
+    Vop2,
+    Vopc,
+    Vop3,
+    Vop3p,
+    Ds,
+    Flat,
+    Global,
+    Scratch,
+    Mubuf,
+    Mtbuf,
+}
+
+/// Source and result modifiers. In each mask, bit `n` belongs to `src[n]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modifiers {
+    /// Negates a source, after `abs`; of a packed source, the input of the low result.
+    pub neg: u8,
+    /// Negates the input of a packed instruction's high result.
+    pub neg_hi: u8,
+    /// Takes a source's magnitude. `v_fma_mix*` has it here too, not in `neg_hi`.
+    pub abs: u8,
+    /// Reads the high half of a source; bit 3 writes the high half of the destination.
+    pub op_sel: u8,
+    /// Reads the high half for a packed instruction's high result. For `v_fma_mix*`: the source
+    /// is an f16.
+    pub op_sel_hi: u8,
+    /// Limits a float result to 0..=1, or saturates an integer one.
+    pub clamp: bool,
+    /// Scales a float result, before `clamp`.
+    pub omod: OutputScale,
+}
+
+/// The factor applied to a float result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the variants spell their values")]
+pub enum OutputScale {
+    #[default]
+    None,
+    Times2,
+    Times4,
+    Half,
+}
+
+/// The parts of an instruction that only some encodings have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Nothing more.
+    None,
+    /// `src[0]` comes from another lane.
+    Dpp(Dpp),
+    /// Operands are bytes or halves of their registers.
+    Sdwa(Sdwa),
+    /// A matrix multiplication's broadcasts.
+    Matrix(Matrix),
+    /// An address.
+    Memory(Memory),
+}
+
+/// Data-parallel primitives: a movement between lanes, applied to the first source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dpp {
+    /// Which lane each lane reads.
+    pub control: DppControl,
+    /// Which rows of 16 lanes are written.
+    pub row_mask: u8,
+    /// Which groups of 4 lanes in each row are written.
+    pub bank_mask: u8,
+    /// A lane without a valid source reads 0, rather than being left unwritten.
+    pub bound_ctrl: bool,
+}
+
+/// The lane that lane `n` reads. A row is 16 lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DppControl {
+    /// The lane of its group of four that entry `n % 4` names.
+    QuadPerm([u8; 4]),
+    /// `n + count`, within the row.
+    RowShl(u8),
+    /// `n - count`, within the row.
+    RowShr(u8),
+    /// `n - count`, wrapping around in the row.
+    RowRor(u8),
+    /// `n + 1`.
+    WaveShl,
+    /// `n + 1`, wrapping around.
+    WaveRol,
+    /// `n - 1`.
+    WaveShr,
+    /// `n - 1`, wrapping around.
+    WaveRor,
+    /// The row, reversed.
+    RowMirror,
+    /// Each half of the row, reversed.
+    RowHalfMirror,
+    /// The last lane of the row before.
+    RowBcast15,
+    /// Lane 31, for rows 2 and 3.
+    RowBcast31,
+    /// The given lane of its own row.
+    RowNewBcast(u8),
+}
+
+/// Sub-dword addressing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sdwa {
+    /// The part of each source that is read.
+    pub src_sel: [Select; 2],
+    /// Whether that part is extended with its sign rather than with zeros.
+    pub sign_extend: [bool; 2],
+    /// The part of the destination that takes the result.
+    pub dst_sel: Select,
+    /// What happens to the rest of the destination.
+    pub dst_unused: Unused,
+}
+
+/// A part of a 32-bit register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Select {
+    /// Byte 0 to 3.
+    Byte(u8),
+    /// Half 0 or 1.
+    Word(u8),
+    /// All of it.
+    Dword,
+}
+
+/// What SDWA does with the bits of the destination outside the selected part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unused {
+    /// Zeros.
+    Pad,
+    /// The sign above, zeros below.
+    SignExtend,
+    /// Their old values.
+    Preserve,
+}
+
+/// How a matrix instruction shares its inputs between blocks and lanes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Matrix {
+    /// One block of A serves 2^`cbsz` blocks.
+    pub cbsz: u8,
+    /// Which block of A that is.
+    pub abid: u8,
+    /// The lane pattern of B. gfx942's f64 shapes have [`Modifiers::neg`] instead.
+    pub blgp: u8,
+}
+
+/// The addressing of a memory instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Memory {
+    /// The address of each lane: two dwords for a whole address, one for an offset from `base`
+    /// or into LDS or scratch. For a buffer: the index and then the offset, as far as enabled.
+    pub address: Option<Operand>,
+    /// The scalar base: an address (two dwords), a scratch offset (one) or a buffer descriptor (four).
+    pub base: Option<Operand>,
+    /// A scalar offset in bytes, for scalar loads and buffers.
+    pub scalar_offset: Option<Operand>,
+    /// The immediate offset in bytes; the pattern of `ds_swizzle_b32`. The DS instructions with two
+    /// addresses have the first one's here, counted in elements (or in 64 of them, for `st64`).
+    pub offset: i32,
+    /// The offset of the second address of those DS instructions, in the same unit.
+    pub second_offset: u8,
+    /// A buffer access has an index in `address`.
+    pub index_enabled: bool,
+    /// A buffer access has an offset in `address`; a scalar access has an immediate offset.
+    pub offset_enabled: bool,
+    /// A buffer load goes to LDS instead of to registers.
+    pub to_lds: bool,
+    /// A DS instruction works on the global data share.
+    pub gds: bool,
+    /// The data and number format of a typed buffer access.
+    pub format: u8,
+    /// The cache controls.
+    pub cache: CachePolicy,
+}
+
+/// The cache controls of a memory instruction, by gfx942's names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CachePolicy {
+    /// Low bit of the scope, elsewhere `glc`. On an atomic it asks for the old value.
+    pub sc0: bool,
+    /// High bit of the scope, elsewhere `scc`.
+    pub sc1: bool,
+    /// Non-temporal, elsewhere `slc`.
+    pub nt: bool,
+}

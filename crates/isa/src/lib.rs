@@ -1,0 +1,16 @@
+//! Decodes AMD GPU machine code, prints it in LLVM's syntax, and reads kernel descriptors.
+
+mod arch;
+mod descriptor;
+mod instruction;
+mod opcode;
+mod operand;
+
+pub use arch::{Arch, UnknownArch};
+pub use descriptor::{KernelDescriptor, UserSgpr};
+pub use instruction::{
+    CachePolicy, Detail, Dpp, DppControl, Encoding, Instruction, Matrix, Memory, Modifiers,
+    OutputScale, Sdwa, Select, Unused,
+};
+pub use opcode::Opcode;
+pub use operand::{InlineFloat, Location, Operand, Special, Type};
