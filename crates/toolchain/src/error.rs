@@ -1,0 +1,77 @@
+//! What can go wrong in finding, installing and running a compiler. Each message gives the cure.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A fault of the set-up or of the sources.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages document the variants")]
+pub enum Error {
+    #[error("cannot {action} {path}: {cause}")]
+    Io { action: &'static str, path: PathBuf, cause: io::Error },
+
+    #[error(
+        "there is no home folder for the cache\nSet ROCSPEC_CACHE_DIR to a folder with 3 GB free."
+    )]
+    NoCache,
+
+    #[error(
+        "the cache's path {0} holds `:`, `;`, `$` or `\"`, which a library path cannot carry\n\
+         Set ROCSPEC_CACHE_DIR to a folder without them."
+    )]
+    CachePath(PathBuf),
+
+    #[error(
+        "cannot write to the cache {path}: {cause}\nSet ROCSPEC_CACHE_DIR to a folder that you can write to."
+    )]
+    CacheUnwritable { path: PathBuf, cause: io::Error },
+
+    #[error("`{program}` failed:\n{output}")]
+    Tool { program: String, output: String },
+
+    #[error("{0}")]
+    Unavailable(String),
+
+    #[error(
+        "cannot install {what}: {cause}\nNothing half-made will be used: mend this and run the command again."
+    )]
+    Install { what: &'static str, cause: Box<Error> },
+
+    #[error(
+        "OpenMP offload is not installed: {reason}\n\
+         HIP, C, C++ and Python work without it. `rocspec doctor --install` tries again."
+    )]
+    NoOpenMp { reason: String },
+
+    #[error(
+        "found no ROCm 6 or 7 (libamdhip64.so.6 or .7) in {searched}\n\
+         Install ROCm, or set ROCM_PATH to where it is."
+    )]
+    NoRocm { searched: String },
+
+    #[error(
+        "the ROCm in {0} has no clang++\nInstall its HIP development packages, or set ROCM_PATH to a full ROCm."
+    )]
+    NoCompiler(PathBuf),
+
+    #[error("`{0}` is not the name of an AMD GPU architecture, such as gfx942")]
+    UnknownArch(String),
+
+    #[error("there is no source file to compile")]
+    NoSources,
+
+    #[error("cannot compile {sources}:\n{output}")]
+    Compile { sources: String, output: String },
+}
+
+/// Names the file and the action in an I/O error.
+pub trait IoContext<T> {
+    /// `action` completes "cannot ... PATH".
+    fn at(self, action: &'static str, path: impl AsRef<Path>) -> Result<T, Error>;
+}
+
+impl<T> IoContext<T> for io::Result<T> {
+    fn at(self, action: &'static str, path: impl AsRef<Path>) -> Result<T, Error> {
+        self.map_err(|cause| Error::Io { action, path: path.as_ref().to_owned(), cause })
+    }
+}

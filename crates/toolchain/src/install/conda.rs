@@ -1,0 +1,50 @@
+//! The runtime and the compiler, from conda-forge: through micromamba if the user has it, else
+//! through py-rattler, which pip can fetch.
+
+use std::process::Command;
+
+use super::Workshop;
+use crate::Error;
+
+const CHANNEL: &str = "conda-forge";
+const RATTLER: &str = "py-rattler==0.30.0";
+
+/// Left unpinned, the last two would come from a later LLVM.
+const PACKAGES: [&str; 8] = [
+    "hip-runtime-amd=6.3.3",
+    "rocm-device-libs=6.4.3",
+    "clangxx=19.1.7",
+    "lld=19.1.7",
+    "clang-tools=19.1.7",
+    "llvm-tools=19.1.7",
+    "llvm-openmp=19.1.7",
+    "libclang13=19.1.7",
+];
+
+pub(super) fn install(workshop: &Workshop) -> Result<(), Error> {
+    let downloads = workshop.folder("conda")?;
+    let mut command = if let Ok(micromamba) = which::which("micromamba") {
+        // It refuses a folder that exists, even an empty one.
+        let _ = std::fs::remove_dir(workshop.prefix);
+        let mut command = Command::new(micromamba);
+        command
+            .args(["create", "--yes", "--override-channels", "--channel", CHANNEL, "--prefix"])
+            .arg(workshop.prefix)
+            .env("MAMBA_ROOT_PREFIX", &downloads)
+            .env("CONDA_PKGS_DIRS", downloads.join("pkgs"))
+            .env("XDG_CACHE_HOME", &downloads)
+            .env("MAMBA_REGISTER_ENVS", "false")
+            // Links into the downloads would dangle once those are removed.
+            .env("MAMBA_ALLOW_SOFTLINKS", "false");
+        command
+    } else {
+        let rattler = workshop.unpack_wheel(RATTLER, &[])?;
+        let mut command = Command::new("python3");
+        command
+            .args(["-c", include_str!("install_with_rattler.py"), CHANNEL])
+            .args([workshop.prefix, &downloads])
+            .env("PYTHONPATH", rattler);
+        command
+    };
+    workshop.run(command.args(PACKAGES).current_dir(&downloads)).map(drop)
+}
