@@ -74,8 +74,9 @@ impl KernelDescriptor {
 
     /// Reads a descriptor. Every pattern of bits is one.
     pub fn parse(bytes: &[u8; Self::SIZE]) -> Self {
-        let word =
-            |at: usize| u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]);
+        let word = |at: usize| {
+            u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
+        };
         KernelDescriptor {
             group_segment_size: word(0),
             private_segment_size: word(4),

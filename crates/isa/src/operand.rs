@@ -74,6 +74,12 @@ pub enum InlineFloat {
 }
 
 impl InlineFloat {
+    /// In the order of their operand numbers.
+    pub(crate) const ALL: [InlineFloat; 9] = {
+        use InlineFloat::*;
+        [Half, MinusHalf, One, MinusOne, Two, MinusTwo, Four, MinusFour, InverseTwoPi]
+    };
+
     /// The constant's bits as an f16, an f32 and an f64.
     pub(crate) const fn bits(self) -> (u16, u32, u64) {
         const fn exact(half: u16, value: f32) -> (u16, u32, u64) {

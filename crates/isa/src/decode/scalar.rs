@@ -1,0 +1,75 @@
+//! The scalar ALU's encodings.
+
+use super::Result;
+use super::reader::{Reader, scalar};
+use crate::table::{Flag, Row};
+use crate::{Encoding, Instruction, Location, Opcode, Type};
+
+pub(super) fn sop1(r: &mut Reader) -> Result<Instruction> {
+    let number = r.field(8, 8);
+    let (row, mut instruction) = r.begin(Encoding::Sop1, number)?;
+    destination(r, row, &mut instruction)?;
+    sources(r, row, &mut instruction)?;
+    r.skip(0, 8);
+    Ok(instruction)
+}
+
+pub(super) fn sop2(r: &mut Reader) -> Result<Instruction> {
+    let number = r.field(23, 7);
+    let (row, mut instruction) = r.begin(Encoding::Sop2, number)?;
+    destination(r, row, &mut instruction)?;
+    sources(r, row, &mut instruction)?;
+    Ok(instruction)
+}
+
+pub(super) fn sopc(r: &mut Reader) -> Result<Instruction> {
+    let number = r.field(16, 7);
+    let (row, mut instruction) = r.begin(Encoding::Sopc, number)?;
+    sources(r, row, &mut instruction)?;
+    if row.opcode == Opcode::SSetGprIdxOn {
+        instruction.immediate = r.field(8, 8) as u16;
+    }
+    Ok(instruction)
+}
+
+pub(super) fn sopk(r: &mut Reader) -> Result<Instruction> {
+    let number = r.field(23, 5);
+    let (row, mut instruction) = r.begin(Encoding::Sopk, number)?;
+    let (register, immediate) = (r.field(16, 7), r.field(0, 16) as u16);
+    instruction.immediate = immediate;
+    destination(r, row, &mut instruction)?;
+    for (index, &shape) in row.sources.iter().enumerate() {
+        instruction.src[index] = Some(if row.has(Flag::Literal0) {
+            r.literal(shape)?
+        } else if row.has(Flag::Constant) && index + 1 == row.sources.len() {
+            let signed = shape.ty == Type::I32;
+            let value = if signed { i32::from(immediate as i16) as u32 } else { immediate.into() };
+            shape.at(Location::Literal(value))
+        } else {
+            scalar(register, shape)?
+        });
+    }
+    Ok(instruction)
+}
+
+pub(super) fn sopp(r: &mut Reader) -> Result<Instruction> {
+    let number = r.field(16, 7);
+    let (row, mut instruction) = r.begin(Encoding::Sopp, number)?;
+    if !row.has(Flag::NoImmediate) {
+        instruction.immediate = r.field(0, 16) as u16;
+    }
+    Ok(instruction)
+}
+
+fn destination(r: &mut Reader, row: &Row, instruction: &mut Instruction) -> Result<()> {
+    let register = r.field(16, 7);
+    instruction.dst = row.results.first().map(|&shape| scalar(register, shape)).transpose()?;
+    Ok(())
+}
+
+fn sources(r: &mut Reader, row: &Row, instruction: &mut Instruction) -> Result<()> {
+    for (index, &shape) in row.sources.iter().enumerate() {
+        instruction.src[index] = Some(r.source_at(8 * index as u32, 8, shape)?);
+    }
+    Ok(())
+}

@@ -1,0 +1,155 @@
+//! Vector instructions and their modifiers.
+
+use std::fmt;
+
+use super::Line;
+use crate::table::{Flag, Row};
+use crate::{
+    Detail, Dpp, DppControl, Encoding, Instruction, Location, Operand, OutputScale, Sdwa, Select,
+    Unused,
+};
+
+pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fmt::Result {
+    line.f.write_str(suffix(instruction, row))?;
+    line.operands(instruction.dst.into_iter().chain(instruction.sdst))?;
+    for (index, operand) in instruction.sources().enumerate().take(row.named_sources()) {
+        source(line, instruction, row, index, operand)?;
+    }
+
+    let modifiers = &instruction.modifiers;
+    let count = row.named_sources();
+    match instruction.detail {
+        Detail::Matrix(matrix) => {
+            line.number("cbsz", matrix.cbsz)?;
+            line.number("abid", matrix.abid)?;
+            line.number("blgp", matrix.blgp)?;
+            bit_list(line, "neg", modifiers.neg, 0..3, 0)?;
+        }
+        _ if row.has(Flag::AgprSrc) || row.has(Flag::AgprDst) => {}
+        _ if row.has(Flag::Mix) => {
+            bit_list(line, "op_sel", modifiers.op_sel, 0..count, 0)?;
+            bit_list(line, "op_sel_hi", modifiers.op_sel_hi, 0..count, 0)?;
+        }
+        _ if row.encoding == Encoding::Vop3p => {
+            bit_list(line, "op_sel", modifiers.op_sel, 0..count, 0)?;
+            bit_list(line, "op_sel_hi", modifiers.op_sel_hi, 0..count, 1)?;
+            bit_list(line, "neg_lo", modifiers.neg, 0..count, 0)?;
+            bit_list(line, "neg_hi", modifiers.neg_hi, 0..count, 0)?;
+        }
+        _ => {
+            let count = count + usize::from(row.has(Flag::ByteDst));
+            bit_list(line, "op_sel", modifiers.op_sel, (0..count).chain([3]), 0)?;
+        }
+    }
+    line.flag("clamp", modifiers.clamp)?;
+    match modifiers.omod {
+        OutputScale::None => {}
+        OutputScale::Times2 => line.option("mul:2")?,
+        OutputScale::Times4 => line.option("mul:4")?,
+        OutputScale::Half => line.option("div:2")?,
+    }
+    match &instruction.detail {
+        Detail::Dpp(detail) => dpp(line, detail),
+        Detail::Sdwa(detail) => sdwa(line, detail, row),
+        _ => Ok(()),
+    }
+}
+
+/// The suffix tells apart the encodings of an opcode that has several.
+fn suffix(instruction: &Instruction, row: &Row) -> &'static str {
+    match instruction.detail {
+        _ if row.results.is_empty() => "",
+        Detail::Dpp(_) => "_dpp",
+        Detail::Sdwa(_) => "_sdwa",
+        _ if instruction.encoding != row.encoding => "_e64",
+        _ if row.has(Flag::E64) || row.opcode == crate::Opcode::VPkFmacF16 => "_e32",
+        _ => "",
+    }
+}
+
+fn source(
+    line: &mut Line,
+    instruction: &Instruction,
+    row: &Row,
+    index: usize,
+    operand: Operand,
+) -> fmt::Result {
+    let is_set = |mask: u8| mask >> index & 1 != 0;
+    let signs_in_front = row.encoding != Encoding::Vop3p || row.has(Flag::Mix);
+    let neg = signs_in_front && is_set(instruction.modifiers.neg);
+    let sext = match instruction.detail {
+        Detail::Sdwa(sdwa) => sdwa.sign_extend.get(index) == Some(&true),
+        _ => neg && row.takes_sext(index),
+    };
+    let always_literal = index > 0 && row.has([Flag::Literal1, Flag::Literal2][index - 1]);
+    match (neg, is_set(instruction.modifiers.abs), operand.location) {
+        (_, _, Location::Literal(bits)) if always_literal => {
+            line.operand(format_args!("{bits:#x}"))
+        }
+        _ if sext => line.operand(format_args!("sext({operand})")),
+        (false, false, _) => line.operand(operand),
+        (false, true, _) => line.operand(format_args!("|{operand}|")),
+        (true, true, _) => line.operand(format_args!("-|{operand}|")),
+        _ if operand.constant().is_some() => line.operand(format_args!("neg({operand})")),
+        _ => line.operand(format_args!("-{operand}")),
+    }
+}
+
+/// `name:[0,1,0]`, left out when each of the bits is `default`.
+fn bit_list(
+    line: &mut Line,
+    name: &str,
+    mask: u8,
+    positions: impl Iterator<Item = usize> + Clone,
+    default: u8,
+) -> fmt::Result {
+    let bits = positions.map(|at| mask >> at & 1);
+    if bits.clone().all(|bit| bit == default) {
+        return Ok(());
+    }
+    let digits: Vec<_> = bits.map(|bit| bit.to_string()).collect();
+    line.option(format_args!("{name}:[{}]", digits.join(",")))
+}
+
+fn dpp(line: &mut Line, dpp: &Dpp) -> fmt::Result {
+    match dpp.control {
+        DppControl::QuadPerm([a, b, c, d]) => {
+            line.option(format_args!("quad_perm:[{a},{b},{c},{d}]"))
+        }
+        DppControl::RowShl(count) => line.number("row_shl", count),
+        DppControl::RowShr(count) => line.number("row_shr", count),
+        DppControl::RowRor(count) => line.number("row_ror", count),
+        DppControl::WaveShl => line.option("wave_shl:1"),
+        DppControl::WaveRol => line.option("wave_rol:1"),
+        DppControl::WaveShr => line.option("wave_shr:1"),
+        DppControl::WaveRor => line.option("wave_ror:1"),
+        DppControl::RowMirror => line.option("row_mirror"),
+        DppControl::RowHalfMirror => line.option("row_half_mirror"),
+        DppControl::RowBcast15 => line.option("row_bcast:15"),
+        DppControl::RowBcast31 => line.option("row_bcast:31"),
+        DppControl::RowNewBcast(lane) => line.option(format_args!("row_newbcast:{lane}")),
+    }?;
+    line.option(format_args!("row_mask:{:#x} bank_mask:{:#x}", dpp.row_mask, dpp.bank_mask))?;
+    line.flag("bound_ctrl:1", dpp.bound_ctrl)
+}
+
+fn sdwa(line: &mut Line, sdwa: &Sdwa, row: &Row) -> fmt::Result {
+    if row.encoding != Encoding::Vopc && !row.has(Flag::WholeDst) {
+        select(line, "dst", sdwa.dst_sel)?;
+        line.option(match sdwa.dst_unused {
+            Unused::Pad => "dst_unused:UNUSED_PAD",
+            Unused::SignExtend => "dst_unused:UNUSED_SEXT",
+            Unused::Preserve => "dst_unused:UNUSED_PRESERVE",
+        })?;
+    }
+    let mut sources = ["src0", "src1"].into_iter().zip(sdwa.src_sel).take(row.sources.len());
+    sources.try_for_each(|(name, part)| select(line, name, part))
+}
+
+fn select(line: &mut Line, name: &str, part: Select) -> fmt::Result {
+    match part {
+        Select::Byte(n) => line.option(format_args!("{name}_sel:BYTE_{n}")),
+        Select::Word(n) => line.option(format_args!("{name}_sel:WORD_{n}")),
+        Select::Dword => line.option(format_args!("{name}_sel:DWORD")),
+    }
+}
