@@ -1,3 +1,15 @@
 //! Traces as data, outside the workload's process.
+//!
+//! A [`Source`] streams the events of the [`model`]. [`export`] writes them as files, and
+//! [`to_rows`] turns them into the [`rows`] that manifests assert on.
 
+mod error;
+pub mod export;
+pub mod model;
+pub mod names;
 pub mod rows;
+mod tabulate;
+
+pub use error::{Error, Result};
+pub use model::{Domain, Domains, Source};
+pub use tabulate::to_rows;

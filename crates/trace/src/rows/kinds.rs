@@ -2,6 +2,7 @@
 
 use super::Unit::{Bool, Bytes, Count, Nanoseconds, Text};
 use super::{Field, Kind, Placement, Unit};
+use crate::model::Direction;
 
 /// The kinds that a manifest can select.
 pub static ALL: &[&Kind] = &[&MARKER, &KERNEL, &COPY, &HIP, &STDOUT, &STDERR];
@@ -83,9 +84,7 @@ pub static COPY: Kind = Kind {
         field("stream", Count),
         field("bytes", Bytes),
     ],
-    known_names: Some(|| {
-        vec!["HOST_TO_HOST", "HOST_TO_DEVICE", "DEVICE_TO_HOST", "DEVICE_TO_DEVICE"]
-    }),
+    known_names: Some(|| Direction::ALL.map(Direction::name).into()),
 };
 
 /// Calls of the HIP API.
@@ -94,7 +93,7 @@ pub static HIP: Kind = Kind {
     placement: Placement::Host,
     shared: TRACED,
     own: &[field("blocking", Bool)],
-    known_names: None,
+    known_names: Some(|| hip_sys::api::functions().map(|function| function.name).collect()),
 };
 
 /// The lines of the workload's standard output.

@@ -1,0 +1,61 @@
+//! Writes traces in the formats of `rocprofv3`, one set of files for each process.
+
+mod csv;
+mod destination;
+mod info;
+
+use std::path::PathBuf;
+
+pub use destination::{Destination, KEYS};
+
+use crate::model::{Event, Source};
+use crate::{Error, Result};
+
+/// A format that can be written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Format {
+    /// A CSV file for each domain that has events, and one for the agents.
+    Csv,
+}
+
+/// Writes the files of one process in one format.
+trait Writer {
+    fn event(&mut self, event: &Event<'_>) -> Result<()>;
+
+    /// Completes the files, and returns them.
+    fn finish(self: Box<Self>) -> Result<Vec<PathBuf>>;
+}
+
+/// Writes a trace, and returns the files that it made. A process that has nothing to report,
+/// such as a shell that only starts the workload, gets none.
+pub fn write(source: &dyn Source, to: &Destination, formats: &[Format]) -> Result<Vec<PathBuf>> {
+    let metadata = source.metadata();
+    let mut prefixes = to.prefixes(metadata);
+    let mut files = Vec::new();
+    for (index, process) in metadata.processes.iter().enumerate() {
+        let mut begin = || -> Result<Vec<Box<dyn Writer>>> {
+            let prefix = prefixes.claim(process);
+            if let Some(folder) = prefix.folder() {
+                std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+            }
+            let formats = formats.iter().map(|format| -> Box<dyn Writer> {
+                match format {
+                    Format::Csv => Box::new(csv::Csv::new(process, prefix.clone())),
+                }
+            });
+            let info = info::Info::new(metadata, process, &prefix);
+            Ok(formats.chain([Box::new(info) as _]).collect())
+        };
+        let mut writers = if process.lost > 0 { begin()? } else { Vec::new() };
+        source.stream(index, &mut |event| {
+            if writers.is_empty() {
+                writers = begin()?;
+            }
+            writers.iter_mut().try_for_each(|writer| writer.event(event))
+        })?;
+        for writer in writers {
+            files.extend(writer.finish()?);
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,98 @@
+//! What a trace says about its run, apart from the events.
+
+use std::collections::BTreeMap;
+
+use super::Domains;
+use crate::names::KernelName;
+
+/// What a trace says about its run.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Metadata {
+    /// What was traced. A domain in this set that has no events had none.
+    pub domains: Domains,
+    /// Whether the software GPU ran the kernels, so that the times say nothing about a card.
+    pub simulated: bool,
+    /// The machine that it ran on.
+    pub hostname: String,
+    /// The processes that were traced, in the order in which they started.
+    pub processes: Vec<Process>,
+}
+
+impl Metadata {
+    /// How many records are known to be missing.
+    pub fn lost(&self) -> u64 {
+        self.processes.iter().fold(0, |sum, process| sum.saturating_add(process.lost))
+    }
+}
+
+/// One traced process, with every program that it became through `exec`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Process {
+    /// Its id.
+    pub pid: u32,
+    /// Its rank, if MPI or Slurm started it.
+    pub rank: Option<u32>,
+    /// The threads that recorded something.
+    pub threads: Vec<Thread>,
+    /// The CPUs and GPUs that it saw, in the order of their nodes. Empty if it used no GPU.
+    pub agents: Vec<Agent>,
+    /// The kernels that it loaded.
+    pub kernels: Vec<KernelSymbol>,
+    /// How many of its records are known to be missing.
+    pub lost: u64,
+    /// Whether its recording stops before a normal end: it crashed, was killed or was still
+    /// running. What it had recorded by then is there.
+    pub incomplete: bool,
+    /// What the tool inside it had to say, such as why something could not be traced.
+    pub notes: Vec<String>,
+}
+
+impl Process {
+    /// The number of an agent among the GPUs, from 0, or `None` if it is not one.
+    pub fn gpu_index(&self, node: u32) -> Option<usize> {
+        self.agents.iter().filter(|agent| agent.is_gpu).position(|agent| agent.node == node)
+    }
+}
+
+/// A thread that recorded something.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Thread {
+    /// Its id, as `gettid` gives it.
+    pub id: u32,
+    /// The name that it was given through ROCTx.
+    pub name: Option<String>,
+}
+
+/// A CPU or a GPU.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Agent {
+    /// Its node in the driver's topology, which counts CPUs and GPUs alike.
+    pub node: u32,
+    /// Whether it is a GPU.
+    pub is_gpu: bool,
+    /// For a GPU its architecture, such as `gfx942`.
+    pub name: String,
+    /// Who made it.
+    pub vendor: String,
+    /// The name that it is sold under.
+    pub product: String,
+    /// The name that the driver gives it.
+    pub model: String,
+    /// What is known of its figures, by the lower-case names of the columns of `agent_info.csv`.
+    pub properties: BTreeMap<String, u64>,
+}
+
+/// A kernel that was loaded.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct KernelSymbol {
+    /// Unique within its process.
+    pub id: u64,
+    /// What it is called.
+    pub name: KernelName,
+    /// The vector registers of each work-item.
+    pub vgprs: u32,
+    /// The accumulation registers of each work-item.
+    pub accum_vgprs: u32,
+    /// The scalar registers of each wave.
+    pub sgprs: u32,
+}

@@ -1,0 +1,177 @@
+//! Turns the events of a trace into [`Rows`], and works out how they relate.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::Result;
+use crate::model::{Detail, Domain, Event, MarkerKind, Process, Source, Span};
+use crate::rows::{Rows, Symbol, Texts, Value};
+
+/// Every event of a trace as a row, with a table for each domain that was traced.
+pub fn to_rows(source: &dyn Source) -> Result<Rows> {
+    let metadata = source.metadata();
+    let mut rows = Rows::default();
+    rows.simulated = metadata.simulated;
+    rows.lost = metadata.lost();
+    for domain in &metadata.domains {
+        rows.table_mut(domain.kind());
+    }
+
+    let mut drafts = Drafts::default();
+    for (index, process) in metadata.processes.iter().enumerate() {
+        source.stream(index, &mut |event| {
+            drafts.add(index as u32, process, event, &mut rows.texts);
+            Ok(())
+        })?;
+    }
+    drafts.rows.sort_unstable_by_key(Draft::launch_order);
+
+    let mut relations = Relations::default();
+    for (id, draft) in (1..).zip(&drafts.rows) {
+        let process = &metadata.processes[draft.process as usize];
+        let shared = [
+            Value::Text(draft.name),
+            Value::Int(id),
+            int(process.pid),
+            process.rank.map_or(Value::Missing, int),
+            int(draft.thread),
+            int(draft.span.start),
+            if draft.span.closed { int(draft.span.end) } else { Value::Missing },
+            draft.span.duration().map_or(Value::Missing, int),
+            Value::Bool(draft.span.closed),
+            relations.parent(id, draft),
+            Value::Bool(draft.internal),
+        ];
+        let own = &mut drafts.own[draft.own.start as usize..draft.own.end as usize];
+        relations.link(id, draft, own);
+        rows.table_mut(draft.domain.kind()).push(shared.into_iter().chain(own.iter().copied()));
+    }
+    Ok(rows)
+}
+
+fn int(number: impl TryInto<i64>) -> Value {
+    number.try_into().map_or(Value::Missing, Value::Int)
+}
+
+/// A row that lacks the fields that depend on other rows.
+struct Draft {
+    launch: u64,
+    correlation: u64,
+    span: Span,
+    process: u32,
+    thread: u32,
+    name: Symbol,
+    /// Where the fields of its own kind are in [`Drafts::own`].
+    own: Range<u32>,
+    domain: Domain,
+    is_range: bool,
+    internal: bool,
+}
+
+impl Draft {
+    /// On a tie, a call comes before what it launches, as its domain does.
+    fn launch_order(&self) -> impl Ord + use<> {
+        (self.launch, self.process, self.correlation, self.domain, self.span.start)
+    }
+}
+
+/// Where `call` and `iteration` are among the own fields of a kernel or copy.
+const CALL: usize = 1;
+const ITERATION: usize = 6;
+
+#[derive(Default)]
+struct Drafts {
+    rows: Vec<Draft>,
+    own: Vec<Value>,
+    blocking: FxHashMap<Symbol, Value>,
+}
+
+impl Drafts {
+    fn add(&mut self, index: u32, process: &Process, event: &Event<'_>, texts: &mut Texts) {
+        let first = self.own.len() as u32;
+        let device = |node| process.gpu_index(node).map_or(Value::Missing, int);
+        let (name, internal) = match event.detail {
+            Detail::Marker(marker) => {
+                self.own.extend([Value::Text(texts.intern(marker.kind.name())), int(marker.depth)]);
+                (marker.text, false)
+            }
+            Detail::Call(call) => {
+                // Of a function that is newer than our list, nothing is known.
+                let blocking = self.blocking.entry(texts.intern(call.name)).or_insert_with(|| {
+                    let function = hip_sys::api::function(call.name);
+                    function.map_or(Value::Missing, |function| Value::Bool(function.blocking))
+                });
+                self.own.push(*blocking);
+                (call.name, call.domain == Domain::HipCompiler)
+            }
+            Detail::Kernel(kernel) => {
+                let symbol = kernel.symbol;
+                let short_name = Value::Text(texts.intern(&symbol.name.short));
+                self.own.extend([int(kernel.launch), Value::Missing, short_name]);
+                self.own.extend([device(kernel.agent), int(kernel.queue), int(kernel.stream)]);
+                self.own.push(Value::Missing);
+                self.own.extend(kernel.grid.into_iter().chain(kernel.workgroup).map(int));
+                self.own.extend([kernel.lds, kernel.scratch, symbol.vgprs, symbol.sgprs].map(int));
+                (symbol.name.full.as_str(), symbol.name.internal)
+            }
+            Detail::Copy(copy) => {
+                let on_gpu = process.gpu_index(copy.source).is_some();
+                let device = device(if on_gpu { copy.source } else { copy.destination });
+                self.own.extend([int(copy.launch), Value::Missing, device]);
+                self.own.extend([copy.stream, copy.bytes].map(int));
+                (copy.direction.name(), copy.internal)
+            }
+        };
+        self.rows.push(Draft {
+            launch: event.launch(),
+            correlation: event.correlation,
+            span: event.span,
+            process: index,
+            thread: event.thread,
+            name: texts.intern(name),
+            own: first..self.own.len() as u32,
+            domain: event.domain(),
+            is_range: matches!(event.detail, Detail::Marker(m) if m.kind != MarkerKind::Mark),
+            internal,
+        });
+    }
+}
+
+/// What the rows so far, in launch order, mean for the next. Every key starts with the process.
+#[derive(Default)]
+struct Relations {
+    /// The id and the end of the ranges that each thread began, oldest first. One that has ended
+    /// is dropped once none that is younger hides it.
+    ranges: FxHashMap<(u32, u32), Vec<(i64, u64)>>,
+    calls: FxHashMap<(u32, u64), i64>,
+    iterations: FxHashMap<(u32, Symbol), i64>,
+}
+
+impl Relations {
+    fn parent(&mut self, id: i64, row: &Draft) -> Value {
+        let ranges = self.ranges.entry((row.process, row.thread)).or_default();
+        while ranges.pop_if(|&mut (_, end)| end <= row.launch).is_some() {}
+        let parent = ranges.last().map_or(Value::Missing, |&(id, _)| Value::Int(id));
+        if row.is_range {
+            ranges.push((id, if row.span.closed { row.span.end } else { u64::MAX }));
+        }
+        parent
+    }
+
+    fn link(&mut self, id: i64, row: &Draft, own: &mut [Value]) {
+        let call = (row.process, row.correlation);
+        match row.domain {
+            Domain::Marker => {}
+            Domain::HipRuntime | Domain::HipCompiler => _ = self.calls.insert(call, id),
+            Domain::Kernel | Domain::Copy => {
+                own[CALL] = self.calls.get(&call).map_or(Value::Missing, |&id| Value::Int(id));
+            }
+        }
+        if row.domain == Domain::Kernel {
+            let launches = self.iterations.entry((row.process, row.name)).or_default();
+            *launches += 1;
+            own[ITERATION] = Value::Int(*launches);
+        }
+    }
+}
