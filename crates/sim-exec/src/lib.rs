@@ -48,8 +48,8 @@ pub struct Executor {
 impl Executor {
     /// An executor that spreads work-groups over `threads` threads, the caller's among them.
     /// The others start when a dispatch first needs them.
-    pub fn new(device: Arc<dyn Device>, threads: std::num::NonZeroUsize) -> Self {
-        let _ = threads;
+    pub fn new(arch: rocspec_isa::Arch, device: Arc<dyn Device>, threads: std::num::NonZeroUsize) -> Self {
+        let _ = (arch, threads);
         Self { _device: device }
     }
 
