@@ -33,6 +33,9 @@ pub enum Error {
         /// What is wrong with it, and where.
         reason: String,
     },
+    /// A log could not be made or opened.
+    #[error(transparent)]
+    Log(#[from] rocspec_record::LogError),
     /// An output name holds a `%key%` that stands for nothing.
     #[error("`%{key}%` in the output name is not one of {}", crate::export::KEYS.join(", "))]
     UnknownKey {

@@ -1,10 +1,11 @@
 //! Traces as data, outside the workload's process.
 //!
-//! A [`Source`] streams the events of the [`model`]. [`export`] writes them as files, and
-//! [`to_rows`] turns them into the [`rows`] that manifests assert on.
+//! A [`Source`], such as a [`log`], streams the events of the [`model`]. [`export`] writes them as
+//! files, and [`to_rows`] turns them into the [`rows`] that manifests assert on.
 
 mod error;
 pub mod export;
+pub mod log;
 pub mod model;
 pub mod names;
 pub mod rows;

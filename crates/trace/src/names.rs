@@ -152,12 +152,17 @@ mod tests {
         }
         check("__omp_offloading_803_1c_main_l7_1.kd", "main", "main");
         check("__omp_offloading_803_1c_step_l2_l19.kd", "step_l2", "step_l2");
-        check("__omp_offloading_803_1c__ZNK1AltERKS__l3", "A::operator<(A const&) const", "A::operator<");
+        check(
+            "__omp_offloading_803_1c__ZNK1AltERKS__l3",
+            "A::operator<(A const&) const",
+            "A::operator<",
+        );
     }
 
     #[test]
     fn other_symbols_stay_as_they_are() {
-        for symbol in ["f", "quant_kernel_0", "_Znonsense", "", "größe", ")", "__omp_offloading_1"] {
+        for symbol in ["f", "quant_kernel_0", "_Znonsense", "", "größe", ")", "__omp_offloading_1"]
+        {
             check(symbol, symbol, symbol);
         }
     }

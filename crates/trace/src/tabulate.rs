@@ -13,7 +13,7 @@ pub fn to_rows(source: &dyn Source) -> Result<Rows> {
     let metadata = source.metadata();
     let mut rows = Rows::default();
     rows.simulated = metadata.simulated;
-    rows.lost = metadata.lost();
+    rows.lost = metadata.least_missing();
     for domain in &metadata.domains {
         rows.table_mut(domain.kind());
     }
@@ -70,9 +70,9 @@ struct Draft {
 }
 
 impl Draft {
-    /// On a tie, a call comes before what it launches, as its domain does.
+    /// On a tie, domains put a range before its calls, and a call before what it launches.
     fn launch_order(&self) -> impl Ord + use<> {
-        (self.launch, self.process, self.correlation, self.domain, self.span.start)
+        (self.launch, self.process, self.domain, self.correlation, self.span.start)
     }
 }
 

@@ -89,7 +89,8 @@ impl Line {
 
     fn detail<'a>(&'a self, symbol: &'a KernelSymbol) -> Detail<'a> {
         let name = self.text("Function");
-        let way = Direction::ALL.into_iter().find(|way| self.text("Direction").ends_with(way.name()));
+        let way =
+            Direction::ALL.into_iter().find(|way| self.text("Direction").ends_with(way.name()));
         if let Some(direction) = way {
             Detail::Copy(Copy {
                 direction,

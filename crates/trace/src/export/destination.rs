@@ -110,10 +110,15 @@ mod tests {
 
     fn names(directory: &str, name: Option<&str>, processes: &[(u32, Option<u32>)]) -> Vec<String> {
         let metadata = Metadata { hostname: "node".into(), ..Metadata::default() };
-        let destination = Destination::new(Some(Path::new(directory)), name.map(Path::new)).unwrap();
+        let destination =
+            Destination::new(Some(Path::new(directory)), name.map(Path::new)).unwrap();
         let mut prefixes = destination.prefixes(&metadata);
         let file = |&(pid, rank)| {
-            prefixes.claim(&Process { pid, rank, ..Process::default() }).file("x").display().to_string()
+            prefixes
+                .claim(&Process { pid, rank, ..Process::default() })
+                .file("x")
+                .display()
+                .to_string()
         };
         processes.iter().map(file).collect()
     }
@@ -128,13 +133,19 @@ mod tests {
         let processes = [(7, None), (8, None), (9, Some(1)), (8, None)];
         let expected = ["d/o_x", "d/o_8_x", "d/o_rank1_x", "d/o_8_8_x"];
         assert_eq!(names("d", Some("o"), &processes), expected);
-        assert_eq!(names("r%rank%", Some("o"), &[(7, Some(0)), (8, Some(1))]), ["r0/o_x", "r1/o_x"]);
+        assert_eq!(
+            names("r%rank%", Some("o"), &[(7, Some(0)), (8, Some(1))]),
+            ["r0/o_x", "r1/o_x"]
+        );
     }
 
     #[test]
     fn a_lone_percent_sign_is_text_and_an_unknown_key_an_error() {
         assert_eq!(names("50%/a%", Some("%pid%%"), &[(7, None)]), ["50%/a%/7%_x"]);
         let error = Destination::new(None, Some(Path::new("%host%"))).unwrap_err();
-        assert_eq!(error.to_string(), "`%host%` in the output name is not one of hostname, pid, rank");
+        assert_eq!(
+            error.to_string(),
+            "`%host%` in the output name is not one of hostname, pid, rank"
+        );
     }
 }

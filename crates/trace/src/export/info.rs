@@ -22,8 +22,9 @@ pub(super) struct Info<'a> {
     rank: Option<u32>,
     domains: &'a Domains,
     incomplete: bool,
+    signal: Option<i32>,
     lost: u64,
-    notes: &'a [String],
+    notes: Vec<&'a str>,
     /// The correlation ids of the events that never ended.
     open: BTreeMap<Domain, Vec<u64>>,
 }
@@ -38,9 +39,10 @@ impl<'a> Info<'a> {
             pid: process.pid,
             rank: process.rank,
             domains: &metadata.domains,
-            incomplete: process.incomplete,
-            lost: process.lost,
-            notes: &process.notes,
+            incomplete: !process.ended || metadata.signal.is_some() || metadata.least_missing() > 0,
+            signal: metadata.signal,
+            lost: metadata.lost,
+            notes: process.notes.iter().map(|note| note.text.as_str()).collect(),
             open: BTreeMap::new(),
         }
     }

@@ -26,8 +26,7 @@ trait Writer {
     fn finish(self: Box<Self>) -> Result<Vec<PathBuf>>;
 }
 
-/// Writes a trace, and returns the files that it made. A process that has nothing to report,
-/// such as a shell that only starts the workload, gets none.
+/// Writes a trace, and returns the files that it made. A process that has no events gets none.
 pub fn write(source: &dyn Source, to: &Destination, formats: &[Format]) -> Result<Vec<PathBuf>> {
     let metadata = source.metadata();
     let mut prefixes = to.prefixes(metadata);
@@ -46,7 +45,7 @@ pub fn write(source: &dyn Source, to: &Destination, formats: &[Format]) -> Resul
             let info = info::Info::new(metadata, process, &prefix);
             Ok(formats.chain([Box::new(info) as _]).collect())
         };
-        let mut writers = if process.lost > 0 { begin()? } else { Vec::new() };
+        let mut writers = Vec::new();
         source.stream(index, &mut |event| {
             if writers.is_empty() {
                 writers = begin()?;

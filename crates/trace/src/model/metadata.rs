@@ -14,15 +14,12 @@ pub struct Metadata {
     pub simulated: bool,
     /// The machine that it ran on.
     pub hostname: String,
+    /// The signal that ended the workload, if one did.
+    pub signal: Option<i32>,
+    /// How many records could not be stored.
+    pub lost: u64,
     /// The processes that were traced, in the order in which they started.
     pub processes: Vec<Process>,
-}
-
-impl Metadata {
-    /// How many records are known to be missing.
-    pub fn lost(&self) -> u64 {
-        self.processes.iter().fold(0, |sum, process| sum.saturating_add(process.lost))
-    }
 }
 
 /// One traced process, with every program that it became through `exec`.
@@ -32,19 +29,26 @@ pub struct Process {
     pub pid: u32,
     /// Its rank, if MPI or Slurm started it.
     pub rank: Option<u32>,
-    /// The threads that recorded something.
-    pub threads: Vec<Thread>,
+    /// The threads that recorded something, by the id that `gettid` gives.
+    pub threads: BTreeMap<u32, Thread>,
     /// The CPUs and GPUs that it saw, in the order of their nodes. Empty if it used no GPU.
     pub agents: Vec<Agent>,
     /// The kernels that it loaded.
     pub kernels: Vec<KernelSymbol>,
-    /// How many of its records are known to be missing.
-    pub lost: u64,
-    /// Whether its recording stops before a normal end: it crashed, was killed or was still
-    /// running. What it had recorded by then is there.
-    pub incomplete: bool,
-    /// What the tool inside it had to say, such as why something could not be traced.
-    pub notes: Vec<String>,
+    /// Whether it is known to have ended of its own accord. Even if not, everything that it had
+    /// recorded is there.
+    pub ended: bool,
+    /// What went wrong in recording it.
+    pub notes: Vec<Note>,
+}
+
+/// Something that went wrong in recording a process.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Note {
+    /// A sentence for the user.
+    pub text: String,
+    /// Whether it cost records, and not just detail.
+    pub records_missing: bool,
 }
 
 impl Process {
@@ -55,10 +59,8 @@ impl Process {
 }
 
 /// A thread that recorded something.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Thread {
-    /// Its id, as `gettid` gives it.
-    pub id: u32,
     /// The name that it was given through ROCTx.
     pub name: Option<String>,
 }

@@ -7,10 +7,12 @@
 mod domain;
 mod event;
 mod metadata;
+mod problem;
 
 pub use domain::{Domain, Domains};
 pub use event::{Call, Copy, Detail, Direction, Event, Kernel, Marker, MarkerKind, Span};
-pub use metadata::{Agent, KernelSymbol, Metadata, Process, Thread};
+pub use metadata::{Agent, KernelSymbol, Metadata, Note, Process, Thread};
+pub use problem::Problem;
 
 use crate::Result;
 

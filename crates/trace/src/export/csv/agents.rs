@@ -26,7 +26,11 @@ pub(super) fn write(path: PathBuf, agents: &[Agent]) -> Result<PathBuf> {
         let property = |column: &str| *agent.properties.get(&column.to_lowercase()).unwrap_or(&0);
         file.numbers([agent.node, agent.node]).text(if agent.is_gpu { "GPU" } else { "CPU" });
         file.numbers(PROPERTIES.split_whitespace().map(property));
-        file.text(&agent.name).text(&agent.vendor).text(&agent.product).text(&agent.model).end_line()?;
+        file.text(&agent.name)
+            .text(&agent.vendor)
+            .text(&agent.product)
+            .text(&agent.model)
+            .end_line()?;
     }
     file.finish()
 }

@@ -77,7 +77,8 @@ impl Writer for Csv<'_> {
     }
 
     fn finish(self: Box<Self>) -> Result<Vec<PathBuf>> {
-        let mut paths = self.files.into_values().map(CsvFile::finish).collect::<Result<Vec<_>>>()?;
+        let mut paths =
+            self.files.into_values().map(CsvFile::finish).collect::<Result<Vec<_>>>()?;
         if !self.process.agents.is_empty() {
             paths.push(agents::write(self.prefix.file("agent_info.csv"), &self.process.agents)?);
         }
@@ -88,7 +89,9 @@ impl Writer for Csv<'_> {
 fn write_fields<'f>(file: &'f mut CsvFile, pid: u32, event: &Event<'_>) -> &'f mut CsvFile {
     let timing = [event.correlation, event.span.start, event.span.end];
     match event.detail {
-        Detail::Marker(marker) => file.text(marker.text).numbers([pid, event.thread]).numbers(timing),
+        Detail::Marker(marker) => {
+            file.text(marker.text).numbers([pid, event.thread]).numbers(timing)
+        }
         Detail::Call(call) => file.text(call.name).numbers([pid, event.thread]).numbers(timing),
         Detail::Kernel(kernel) => {
             let symbol = kernel.symbol;

@@ -1,0 +1,156 @@
+//! Turns the records of one program into events.
+
+use std::collections::BTreeMap;
+
+use rocspec_record::{self as record, Entry, Launch, MemoryCopy, Record, Records};
+
+use super::ranges::{At, Ranges};
+use super::survey::Program;
+use super::{known_domain, lossy};
+use crate::Result;
+use crate::model::{Call, Copy, Detail, Direction, Domain, Event, Kernel, Process, Sink, Span};
+
+/// The log gives markers no correlation ids, so they take those that follow `last_marker`.
+pub(super) fn replay(
+    mut records: Records,
+    process: &Process,
+    program: &Program,
+    last_marker: &mut u64,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
+    let mut ranges = Ranges::new(program.end, last_marker);
+    let mut gpu = Gpu { process, program, calls: BTreeMap::new() };
+    while let Some(Entry { thread, time, record }) = records.next_entry() {
+        // A process that lives on has recorded more since the survey.
+        if time > program.end {
+            break;
+        }
+        let at = At { thread, time };
+        match record {
+            Record::Mark { text } => ranges.mark(at, text, sink)?,
+            Record::Push { text, depth } => ranges.push(at, text, depth, sink)?,
+            Record::Pop { depth } => ranges.pop(at, depth, sink)?,
+            Record::Start { text, id } => ranges.start(at, text, id),
+            Record::Stop { id } => ranges.stop(at, id, sink)?,
+            // The next pop may belong to a push that was lost.
+            Record::Gap => ranges.abandon(thread, 0, sink)?,
+            other => gpu.record(at, other, sink)?,
+        }
+    }
+    gpu.finish(sink)?;
+    ranges.finish(sink)
+}
+
+/// A call that has not returned yet.
+struct Entered {
+    at: At,
+    domain: Domain,
+    name: String,
+}
+
+/// The API calls and the device work of one program.
+struct Gpu<'a> {
+    process: &'a Process,
+    program: &'a Program,
+    calls: BTreeMap<u64, Entered>,
+}
+
+impl Gpu<'_> {
+    fn record(&mut self, at: At, record: Record<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        let entered =
+            |domain, name| Some(Entered { at, domain: known_domain(domain)?, name: lossy(name) });
+        match record {
+            Record::CallBegin { domain, name, correlation, .. } => {
+                self.calls.extend(entered(domain, name).map(|call| (correlation, call)));
+            }
+            Record::CallEnd { correlation, .. } => {
+                if let Some(call) = self.calls.remove(&correlation) {
+                    self.call(correlation, &call, at.time, true, sink)?;
+                }
+            }
+            Record::Event { domain, name, correlation, .. } => {
+                if let Some(call) = entered(domain, name) {
+                    self.call(correlation, &call, at.time, false, sink)?;
+                }
+            }
+            Record::Kernel(kernel) => self.kernel(kernel, sink)?,
+            Record::Copy(copy) => self.copy(copy, sink)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Emits what never ended.
+    fn finish(self, sink: &mut Sink<'_>) -> Result<()> {
+        let end = self.program.end;
+        self.calls.iter().try_for_each(|(&id, call)| self.call(id, call, end, false, sink))
+    }
+
+    fn call(
+        &self,
+        id: u64,
+        call: &Entered,
+        end: u64,
+        closed: bool,
+        sink: &mut Sink<'_>,
+    ) -> Result<()> {
+        let At { thread, time } = call.at;
+        let detail = Detail::Call(Call { domain: call.domain, name: &call.name });
+        let span = Span { start: time, end: end.max(time), closed };
+        sink(&self.event(Launch { time, thread, correlation: id }, span, detail))
+    }
+
+    fn kernel(&self, kernel: record::Kernel, sink: &mut Sink<'_>) -> Result<()> {
+        let Some(&symbol) = self.program.symbols.get(&kernel.symbol) else { return Ok(()) };
+        let detail = Detail::Kernel(Kernel {
+            symbol: &self.process.kernels[symbol],
+            launch: kernel.launch.time,
+            dispatch: self.program.dispatches.start.saturating_add(kernel.dispatch),
+            agent: kernel.agent,
+            queue: kernel.queue,
+            stream: kernel.stream,
+            grid: kernel.grid,
+            workgroup: kernel.workgroup,
+            lds: kernel.lds,
+            scratch: kernel.scratch,
+        });
+        let span = Span { start: kernel.start, end: kernel.end, closed: true };
+        sink(&self.event(kernel.launch, span, detail))
+    }
+
+    fn copy(&self, copy: MemoryCopy, sink: &mut Sink<'_>) -> Result<()> {
+        let ends = [copy.source_agent, copy.destination_agent];
+        let on_gpu = ends.map(|node| self.process.gpu_index(node).is_some());
+        use record::Direction as Recorded;
+        let direction = match (copy.direction, on_gpu) {
+            (Recorded::HostToHost, _) | (Recorded::Unknown, [false, false]) => {
+                Direction::HostToHost
+            }
+            (Recorded::HostToDevice, _) | (Recorded::Unknown, [false, true]) => {
+                Direction::HostToDevice
+            }
+            (Recorded::DeviceToHost, _) | (Recorded::Unknown, [true, false]) => {
+                Direction::DeviceToHost
+            }
+            (Recorded::DeviceToDevice, _) | (Recorded::Unknown, [true, true]) => {
+                Direction::DeviceToDevice
+            }
+        };
+        let detail = Detail::Copy(Copy {
+            direction,
+            launch: copy.launch.time,
+            source: copy.source_agent,
+            destination: copy.destination_agent,
+            stream: copy.stream,
+            bytes: copy.bytes,
+            internal: false,
+        });
+        let span = Span { start: copy.start, end: copy.end, closed: true };
+        sink(&self.event(copy.launch, span, detail))
+    }
+
+    fn event<'e>(&self, launch: Launch, span: Span, detail: Detail<'e>) -> Event<'e> {
+        let correlation = self.program.correlations.start.saturating_add(launch.correlation);
+        Event { thread: launch.thread, span, correlation, detail }
+    }
+}
