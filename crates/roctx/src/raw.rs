@@ -1,0 +1,222 @@
+//! The C API as it is, forwarded to the profiler. The C libraries, the Python module and the safe
+//! API are thin layers on this.
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{mem, ptr};
+
+/// The thread id that stands for every thread.
+pub const ALL_THREADS: u64 = 0;
+
+/// Whose ROCTx functions a [`Forwarder`] may call.
+#[derive(Clone, Copy, Debug)]
+pub enum Provider {
+    /// Those of any library in the process's global scope, such as the one that rocprofv3 preloads.
+    Any,
+    /// Only those of rocspec's preloaded tool. For a library that exports the same names, and
+    /// would otherwise find itself.
+    Tool,
+}
+
+/// The provider's functions. The older ROCTx library has only the first five.
+#[derive(Debug, Default)]
+struct Functions {
+    mark: Option<unsafe extern "C" fn(*const c_char)>,
+    push: Option<unsafe extern "C" fn(*const c_char) -> c_int>,
+    pop: Option<extern "C" fn() -> c_int>,
+    start: Option<unsafe extern "C" fn(*const c_char) -> u64>,
+    stop: Option<extern "C" fn(u64)>,
+    pause: Option<extern "C" fn(u64) -> c_int>,
+    resume: Option<extern "C" fn(u64) -> c_int>,
+    thread_id: Option<extern "C" fn(&mut u64) -> c_int>,
+    name_thread: Option<unsafe extern "C" fn(*const c_char) -> c_int>,
+    name_hsa_agent: Option<unsafe extern "C" fn(*const c_char, *const c_void) -> c_int>,
+    name_hip_device: Option<unsafe extern "C" fn(*const c_char, c_int) -> c_int>,
+    name_hip_stream: Option<unsafe extern "C" fn(*const c_char, *const c_void) -> c_int>,
+}
+
+impl Functions {
+    fn find(provider: Provider) -> Self {
+        // SAFETY: a null name loads nothing; it gives the handle of the global scope.
+        let scope = unsafe { libc::dlopen(ptr::null(), libc::RTLD_LAZY) };
+        let symbol = |name: &CStr| {
+            // SAFETY: the handle and the name are valid. `dlerror` takes back the message about
+            // a missing symbol, which the program would take for its own.
+            unsafe {
+                let address = libc::dlsym(scope, name.as_ptr());
+                libc::dlerror();
+                address
+            }
+        };
+        if matches!(provider, Provider::Tool) && symbol(c"ROCSPEC_TOOL_LOG_FORMAT").is_null() {
+            return Self::default();
+        }
+        #[expect(clippy::missing_transmute_annotations, reason = "the fields give the types")]
+        // SAFETY: each field has the signature that the C API gives its symbol, and null is `None`.
+        unsafe {
+            Self {
+                mark: mem::transmute(symbol(c"roctxMarkA")),
+                push: mem::transmute(symbol(c"roctxRangePushA")),
+                pop: mem::transmute(symbol(c"roctxRangePop")),
+                start: mem::transmute(symbol(c"roctxRangeStartA")),
+                stop: mem::transmute(symbol(c"roctxRangeStop")),
+                pause: mem::transmute(symbol(c"roctxProfilerPause")),
+                resume: mem::transmute(symbol(c"roctxProfilerResume")),
+                thread_id: mem::transmute(symbol(c"roctxGetThreadId")),
+                name_thread: mem::transmute(symbol(c"roctxNameOsThread")),
+                name_hsa_agent: mem::transmute(symbol(c"roctxNameHsaAgent")),
+                name_hip_device: mem::transmute(symbol(c"roctxNameHipDevice")),
+                name_hip_stream: mem::transmute(symbol(c"roctxNameHipStream")),
+            }
+        }
+    }
+}
+
+static NEXT_UNTRACED_RANGE: AtomicU64 = AtomicU64::new(1);
+
+thread_local! {
+    static UNTRACED_DEPTH: Cell<c_int> = const { Cell::new(0) };
+}
+
+/// Forwards each call to a provider, looked for on first use. Without one, it counts levels and
+/// ids itself, and the calls that return a status return 0.
+#[derive(Debug)]
+pub struct Forwarder {
+    provider: Provider,
+    functions: OnceLock<Functions>,
+}
+
+impl Forwarder {
+    /// A forwarder to `provider`.
+    pub const fn new(provider: Provider) -> Self {
+        Self { provider, functions: OnceLock::new() }
+    }
+
+    #[inline]
+    fn functions(&self) -> &Functions {
+        self.functions.get_or_init(|| Functions::find(self.provider))
+    }
+
+    /// Whether the calls go anywhere. If not, their strings are never read.
+    #[inline]
+    pub fn has_provider(&self) -> bool {
+        self.functions().push.is_some()
+    }
+
+    /// `roctxMarkA`.
+    ///
+    /// # Safety
+    /// `text` must be null or a C string.
+    #[inline]
+    pub unsafe fn mark(&self, text: *const c_char) {
+        if let Some(mark) = self.functions().mark {
+            // SAFETY: the caller vouches for `text`.
+            unsafe { mark(text) }
+        }
+    }
+
+    /// `roctxRangePushA`.
+    ///
+    /// # Safety
+    /// `text` must be null or a C string.
+    #[inline]
+    pub unsafe fn push(&self, text: *const c_char) -> c_int {
+        match self.functions().push {
+            // SAFETY: the caller vouches for `text`.
+            Some(push) => unsafe { push(text) },
+            None => UNTRACED_DEPTH.with(|depth| depth.replace(depth.get().wrapping_add(1))),
+        }
+    }
+
+    /// `roctxRangePop`.
+    #[inline]
+    pub fn pop(&self) -> c_int {
+        match self.functions().pop {
+            Some(pop) => pop(),
+            None => UNTRACED_DEPTH.with(|depth| {
+                let level = depth.get().wrapping_sub(1);
+                depth.set(level.max(0));
+                level
+            }),
+        }
+    }
+
+    /// `roctxRangeStartA`.
+    ///
+    /// # Safety
+    /// `text` must be null or a C string.
+    #[inline]
+    pub unsafe fn start(&self, text: *const c_char) -> u64 {
+        match self.functions().start {
+            // SAFETY: the caller vouches for `text`.
+            Some(start) => unsafe { start(text) },
+            None => NEXT_UNTRACED_RANGE.fetch_add(1, Ordering::Relaxed),
+        }
+    }
+
+    /// `roctxRangeStop`.
+    #[inline]
+    pub fn stop(&self, id: u64) {
+        if let Some(stop) = self.functions().stop {
+            stop(id);
+        }
+    }
+
+    /// `roctxProfilerPause`.
+    pub fn pause(&self, thread: u64) -> c_int {
+        self.functions().pause.map_or(0, |pause| pause(thread))
+    }
+
+    /// `roctxProfilerResume`.
+    pub fn resume(&self, thread: u64) -> c_int {
+        self.functions().resume.map_or(0, |resume| resume(thread))
+    }
+
+    /// The result of `roctxGetThreadId`.
+    pub fn thread_id(&self) -> u64 {
+        // SAFETY: the call takes no arguments and cannot fail.
+        let mut id = unsafe { libc::syscall(libc::SYS_gettid) } as u64;
+        if let Some(thread_id) = self.functions().thread_id {
+            thread_id(&mut id);
+        }
+        id
+    }
+
+    /// `roctxNameOsThread`.
+    ///
+    /// # Safety
+    /// `name` must be null or a C string.
+    pub unsafe fn name_thread(&self, name: *const c_char) -> c_int {
+        // SAFETY: the caller vouches for `name`.
+        self.functions().name_thread.map_or(0, |call| unsafe { call(name) })
+    }
+
+    /// `roctxNameHsaAgent`.
+    ///
+    /// # Safety
+    /// `name` must be null or a C string, and `agent` null or the address of an `hsa_agent_t`.
+    pub unsafe fn name_hsa_agent(&self, name: *const c_char, agent: *const c_void) -> c_int {
+        // SAFETY: the caller vouches for both.
+        self.functions().name_hsa_agent.map_or(0, |call| unsafe { call(name, agent) })
+    }
+
+    /// `roctxNameHipDevice`.
+    ///
+    /// # Safety
+    /// `name` must be null or a C string.
+    pub unsafe fn name_hip_device(&self, name: *const c_char, device: c_int) -> c_int {
+        // SAFETY: the caller vouches for `name`.
+        self.functions().name_hip_device.map_or(0, |call| unsafe { call(name, device) })
+    }
+
+    /// `roctxNameHipStream`.
+    ///
+    /// # Safety
+    /// `name` must be null or a C string.
+    pub unsafe fn name_hip_stream(&self, name: *const c_char, stream: *const c_void) -> c_int {
+        // SAFETY: the caller vouches for `name`, and the stream serves only as an id.
+        self.functions().name_hip_stream.map_or(0, |call| unsafe { call(name, stream) })
+    }
+}
