@@ -49,6 +49,16 @@ impl Field<'_> for u32 {
     }
 }
 
+impl Field<'_> for bool {
+    fn put(&self, out: &mut Vec<u8>) {
+        u64::from(*self).put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        Some(u64::take(input)? != 0)
+    }
+}
+
 impl Field<'_> for Option<u32> {
     fn put(&self, out: &mut Vec<u8>) {
         self.map_or(0, |value| u64::from(value) + 1).put(out);

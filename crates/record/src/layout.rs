@@ -66,8 +66,9 @@ pub(crate) mod tag {
     pub(crate) const PROCESS: u8 = 41;
     pub(crate) const NAME: u8 = 42;
     pub(crate) const NOTE: u8 = 43;
+    pub(crate) const DONE: u8 = 44;
     /// Higher tags belong to a later writer; their records are skipped.
-    pub(crate) const LAST: u8 = NOTE;
+    pub(crate) const LAST: u8 = DONE;
 }
 
 /// The fixed part of a record.
@@ -165,6 +166,7 @@ impl<'a> Record<'a> {
             Self::KernelSymbol(symbol) => payload!(tag::KERNEL_SYMBOL, None; symbol),
             Self::Kernel(kernel) => payload!(tag::KERNEL, None; kernel),
             Self::Copy(copy) => payload!(tag::COPY, None; copy),
+            Self::Done { work, start, end } => payload!(tag::DONE, None; work, start, end),
             Self::Allocation(allocation) => payload!(tag::ALLOCATION, None; allocation),
             Self::Agent(agent) => payload!(tag::AGENT, None; agent),
             Self::Process(process) => payload!(tag::PROCESS, None; process),
@@ -212,6 +214,11 @@ impl<'a> Record<'a> {
             tag::KERNEL_SYMBOL => Self::KernelSymbol(Field::take(input)?),
             tag::KERNEL => Self::Kernel(Field::take(input)?),
             tag::COPY => Self::Copy(Field::take(input)?),
+            tag::DONE => Self::Done {
+                work: Field::take(input)?,
+                start: Field::take(input)?,
+                end: Field::take(input)?,
+            },
             tag::ALLOCATION => Self::Allocation(Field::take(input)?),
             tag::AGENT => Self::Agent(Field::take(input)?),
             tag::PROCESS => Self::Process(Field::take(input)?),

@@ -44,5 +44,5 @@ pub use record::{
     Agent, AgentKind, Allocation, AllocationKind, Direction, Kernel, KernelSymbol, Launch,
     MemoryCopy, Named, Process, Record, Severity,
 };
-pub use settings::{Domain, Domains, Settings, UnknownDomain};
+pub use settings::{Domain, Domains, HIP_PROOFS_VAR, RUNTIME_ENVIRONMENT, Settings, UnknownDomain};
 pub use write::{ProcessWriter, Writer};

@@ -69,10 +69,20 @@ pub enum Record<'a> {
     },
     /// A kernel's name and resources, written before any [`Record::Kernel`] that refers to it.
     KernelSymbol(KernelSymbol<'a>),
-    /// A dispatch, written when it has ended, by whichever thread learns of that.
+    /// A dispatch, written as it goes to the device, not always by the thread that launched it.
     Kernel(Kernel),
-    /// A copy, written when it has ended, by whichever thread learns of that.
+    /// A copy, written as it goes to the device.
     Copy(MemoryCopy),
+    /// When a kernel or a copy ran, written after it by whichever thread learns of that. Work
+    /// without this record was not seen to finish.
+    Done {
+        /// Its [`Kernel::work`] or [`MemoryCopy::work`].
+        work: u64,
+        /// When the device began it.
+        start: u64,
+        /// When the device ended it. Not checked against `start`.
+        end: u64,
+    },
     /// An allocation or a release.
     Allocation(Allocation),
     /// A CPU or a GPU.
@@ -140,10 +150,8 @@ coded_struct! {
     pub struct Kernel {
         /// Where it was launched.
         pub launch: Launch,
-        /// When the device began it.
-        pub start: u64,
-        /// When the device ended it. Not checked against `start`.
-        pub end: u64,
+        /// Joins it to its [`Record::Done`]. Unique among kernels and copies.
+        pub work: u64,
         /// A [`KernelSymbol::id`], or 0 if the kernel is unknown.
         pub symbol: u64,
         /// An [`Agent::node`].
@@ -187,10 +195,8 @@ coded_struct! {
     pub struct MemoryCopy {
         /// Where it was launched.
         pub launch: Launch,
-        /// When the device began it.
-        pub start: u64,
-        /// When the device ended it. Not checked against `start`.
-        pub end: u64,
+        /// Joins it to its [`Record::Done`]. Unique among kernels and copies.
+        pub work: u64,
         /// Its direction.
         pub direction: Direction,
         /// Its size.
@@ -201,6 +207,8 @@ coded_struct! {
         pub destination_agent: u32,
         /// The HIP stream's number; 0 for the default stream or none.
         pub stream: u64,
+        /// Whether a runtime made it to set itself up.
+        pub internal: bool,
     }
 }
 

@@ -7,6 +7,15 @@ use std::str::FromStr;
 
 use crate::codec::coded_enum;
 
+/// Variables that a traced workload needs. Without them, AMD's builds of the runtime silently skip
+/// the tool as soon as they find another profiler in the process, such as PyTorch's.
+pub const RUNTIME_ENVIRONMENT: [(&str, &str); 2] =
+    [("HSA_TOOLS_DISABLE_REGISTER", "1"), ("ROCPROFILER_REGISTER_ENABLED", "0")];
+
+/// Names a folder in which the tool remembers the HIP libraries whose tracer hook it has tried in
+/// a throwaway process. Without it the log's folder serves, and so every run tries anew.
+pub const HIP_PROOFS_VAR: &str = "ROCSPEC_HIP_PROOFS";
+
 coded_enum! {
     /// A family of records that is traced or left out as a whole.
     pub enum Domain {
