@@ -120,6 +120,6 @@ fn hip_is_told_by_its_extension_or_its_header() {
         ("c.cpp", "// hip/hip_runtime.h"),
     ];
     let project = Project::new(&files);
-    let languages = files.map(|(name, _)| Language::of(&project.0.path().join(name)).unwrap());
+    let languages = files.map(|(name, _)| Language::of(&[project.0.path().join(name)]).unwrap());
     assert_eq!(languages, [Language::Hip, Language::Hip, Language::Cpp]);
 }

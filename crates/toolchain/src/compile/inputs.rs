@@ -8,7 +8,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::request::joined;
+use super::request::{is_shared_library, joined};
 use crate::{Error, IoContext};
 
 const HEADER_LOG: &str = "headers";
@@ -50,6 +50,7 @@ impl Inputs {
             PathBuf::from(OsStr::from_bytes(bytes.strip_prefix(b"@").unwrap_or(bytes)))
         });
         let paths = headers.chain(linked).chain(named).map(|path| folder.join(path));
+        // A shared library is loaded afresh by every run, and can be very large.
         let may_change = |path: &PathBuf| {
             let inside = |top: &Path| path.starts_with(top);
             path.is_file()
@@ -91,12 +92,6 @@ impl Inputs {
         let start = changed(stamp);
         self.0.iter().any(|path| changed(path) > start)
     }
-}
-
-/// These are loaded afresh by every run, and can be very large.
-fn is_shared_library(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()).ends_with(".so")
 }
 
 /// Both logs put a backslash before their special characters.

@@ -18,21 +18,22 @@ pub enum Language {
 }
 
 impl Language {
-    /// HIP for a `.hip` or `.cu` file and for one that includes `hip_runtime.h`; else C or C++.
-    pub fn of(source: &Path) -> Result<Self, Error> {
-        let bytes = fs::read(source).at("read", source)?;
-        let includes_hip = || {
-            let is_include =
-                |line: &str| line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with('#');
-            String::from_utf8_lossy(&bytes)
-                .lines()
-                .any(|line| is_include(line) && line.contains("hip/hip_runtime.h"))
+    /// HIP if a source ends in `.hip` or `.cu`, or includes `hip_runtime.h`; else C or C++.
+    pub fn of(sources: &[PathBuf]) -> Result<Self, Error> {
+        let includes_hip = |line: &str| {
+            line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with('#')
+                && line.contains("hip/hip_runtime.h")
         };
-        Ok(if matches!(extension(source), "hip" | "cu") || includes_hip() {
-            Self::Hip
-        } else {
-            Self::Cpp
-        })
+        let mut language = Self::Cpp;
+        for source in sources {
+            let bytes = fs::read(source).at("read", source)?;
+            if matches!(extension(source), "hip" | "cu")
+                || String::from_utf8_lossy(&bytes).lines().any(includes_hip)
+            {
+                language = Self::Hip;
+            }
+        }
+        Ok(language)
     }
 }
 
@@ -86,10 +87,11 @@ impl BuildRequest {
             let path = if dashed { Path::new(".").join(source) } else { source.clone() };
             arguments.extend(["-x".into(), self.language_of(source).into(), path.into()]);
         }
-        arguments.extend(
-            ["--start-no-unused-arguments", "-x", "none", "--end-no-unused-arguments"]
-                .map(Into::into),
-        );
+        // `-x` also holds for files among the flags, but ending it with none to follow draws a warning.
+        let is_file = |flag: &&OsString| !flag.as_encoded_bytes().starts_with(b"-");
+        if self.flags.iter().filter(is_file).any(|file| is_linker_input(file.as_ref())) {
+            arguments.extend(["-x".into(), "none".into()]);
+        }
         arguments.extend(self.flags.iter().cloned());
 
         // With a flag such as `-c` nothing is linked, which is no reason for a warning.
@@ -109,11 +111,20 @@ impl BuildRequest {
     fn language_of(&self, source: &Path) -> &'static str {
         match (extension(source), self.language) {
             ("c", _) => "c",
-            ("o" | "a" | "so" | "s" | "S", _) => "none",
+            _ if is_linker_input(source) => "none",
             (_, Language::Hip) => "hip",
             _ => "c++",
         }
     }
+}
+
+fn is_linker_input(path: &Path) -> bool {
+    matches!(extension(path), "o" | "a") || is_shared_library(path)
+}
+
+pub(super) fn is_shared_library(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()).ends_with(".so")
 }
 
 fn extension(path: &Path) -> &str {

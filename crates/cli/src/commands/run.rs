@@ -1,0 +1,29 @@
+//! `rocspec run`.
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+
+use miette::bail;
+
+use crate::exit::Outcome;
+use crate::target::TargetArguments;
+
+/// Run a program on a backend, untraced, with `roctx` importable
+#[derive(clap::Args)]
+pub struct Run {
+    #[command(flatten)]
+    target: TargetArguments,
+
+    /// The program and its arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    words: Vec<OsString>,
+}
+
+impl Run {
+    pub fn run(self) -> Outcome {
+        let (program, arguments) = (&self.words[0], &self.words[1..]);
+        // The program takes this process's place, so its streams, signals and status are its own.
+        let cause = self.target.launcher()?.command(program).args(arguments).exec();
+        bail!("cannot run {}: {cause}", program.display())
+    }
+}

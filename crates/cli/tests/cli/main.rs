@@ -1,0 +1,8 @@
+//! Tests of the whole product, through the `rocspec` command: a module for each part.
+
+#![allow(clippy::unwrap_used)]
+
+mod build;
+mod doctor;
+mod run;
+mod support;

@@ -1,0 +1,184 @@
+//! Looks over the set-up: what is there, what is missing, and what mends it.
+
+use std::fmt;
+use std::path::Path;
+use std::process::Command;
+
+use rocspec_devices::Chip;
+use rocspec_toolchain::{Cache, Toolchain};
+
+use crate::card::{Card, Machine};
+use crate::environment::is_writable;
+use crate::{BackendChoice, Error};
+
+/// How one part of the set-up stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Health {
+    /// In working order.
+    Found,
+    /// Absent, but most workloads run all the same.
+    Missing,
+    /// Nothing runs until it is mended.
+    Broken,
+}
+
+/// One line of the report.
+#[derive(Debug)]
+pub struct Finding {
+    /// The part that was looked at.
+    pub part: &'static str,
+    /// How it stands.
+    pub health: Health,
+    /// What was found, and on further lines the cure.
+    pub text: String,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let health = match self.health {
+            Health::Found => "ok",
+            Health::Missing => "missing",
+            Health::Broken => "BROKEN",
+        };
+        let lead = format!("{health:8} {:12} ", self.part);
+        write!(f, "{lead}{}", self.text.replace('\n', &format!("\n{:1$}", "", lead.len())))
+    }
+}
+
+/// Examines the backend that `choice` leads to. Only `install` makes it change anything: it then
+/// fetches whatever the software GPU lacks.
+pub fn examine(choice: BackendChoice, install: bool) -> Vec<Finding> {
+    let cards = match choice {
+        BackendChoice::Nvidia => Err(Error::Nvidia),
+        BackendChoice::Sim => Ok(Vec::new()),
+        BackendChoice::Auto | BackendChoice::Amd => Machine::from_env().cards(),
+    };
+    let mut findings = vec![cache()];
+    match cards {
+        Err(error) => findings.push(broken("backend", error)),
+        Ok(cards) if !cards.is_empty() => findings.extend(amd(&cards)),
+        Ok(_) if choice == BackendChoice::Amd => findings.push(broken("backend", Error::NoCard)),
+        Ok(_) => findings.extend(sim(choice, install)),
+    }
+    findings.push(python());
+    findings
+}
+
+fn found(part: &'static str, text: impl ToString) -> Finding {
+    Finding { part, health: Health::Found, text: text.to_string() }
+}
+
+fn missing(part: &'static str, text: impl ToString) -> Finding {
+    Finding { part, health: Health::Missing, text: text.to_string() }
+}
+
+fn broken(part: &'static str, text: impl ToString) -> Finding {
+    Finding { part, health: Health::Broken, text: text.to_string() }
+}
+
+fn cache() -> Finding {
+    let cache = match Cache::from_env() {
+        Ok(cache) => cache,
+        Err(error) => return broken("cache", error),
+    };
+    let root = cache.root().display();
+    match cache.root().ancestors().find(|folder| folder.exists()) {
+        Some(nearest) if nearest.is_dir() && is_writable(nearest) => found("cache", root),
+        _ => broken(
+            "cache",
+            format!(
+                "cannot write to {root}\nSet ROCSPEC_CACHE_DIR to a folder that you can write to."
+            ),
+        ),
+    }
+}
+
+fn amd(cards: &[Card]) -> Vec<Finding> {
+    let mut findings = vec![found("backend", "amd")];
+    findings.extend(
+        cards
+            .iter()
+            .map(|card| found("card", format!("{}: {} ({})", card.index, card.model, card.arch))),
+    );
+    match Toolchain::system() {
+        Ok(toolchain) => {
+            findings.extend([found("ROCm", toolchain.root().display()), compiler(&toolchain)])
+        }
+        Err(error) => findings.push(broken("ROCm", error)),
+    }
+    findings
+}
+
+fn sim(choice: BackendChoice, install: bool) -> Vec<Finding> {
+    let why = if choice == BackendChoice::Auto { ", since there is no AMD card" } else { "" };
+    let chips = Chip::names().collect::<Vec<_>>().join(", ");
+    let mut findings = vec![found("backend", format!("sim, the software GPU ({chips}){why}"))];
+    match if install {
+        Toolchain::pinned_in_full().map(Some)
+    } else {
+        Toolchain::pinned_if_installed()
+    } {
+        Ok(Some(toolchain)) => findings.extend(pinned(&toolchain)),
+        Ok(None) => findings.push(not_installed()),
+        Err(error) => findings.push(broken("ROCm", error)),
+    }
+    findings
+}
+
+fn pinned(toolchain: &Toolchain) -> Vec<Finding> {
+    let mut findings = vec![found("ROCm", toolchain.root().display()), compiler(toolchain)];
+    if let Some(receipt) = toolchain.receipt() {
+        findings.push(found("HIP headers", &receipt.hip_headers));
+        findings.push(match &receipt.openmp_missing {
+            None => found("OpenMP", "offload runtime installed"),
+            Some(reason) => {
+                missing("OpenMP", format!("{reason}\n`rocspec doctor --install` tries again."))
+            }
+        });
+    }
+    findings
+}
+
+fn not_installed() -> Finding {
+    if which::which("micromamba").is_ok()
+        || first_line("python3", &["-m", "pip", "--version"]).is_some()
+    {
+        missing(
+            "ROCm",
+            "not installed yet\nThe first run installs it, or `rocspec doctor --install` does so now.",
+        )
+    } else {
+        broken(
+            "ROCm",
+            "not installed, and nothing here can fetch it\nInstall Python 3.10 or later with pip.",
+        )
+    }
+}
+
+fn compiler(toolchain: &Toolchain) -> Finding {
+    let path = toolchain.clangxx();
+    let cure = match toolchain.receipt() {
+        Some(_) => {
+            format!("Delete {}; the next run installs it again.", toolchain.root().display())
+        }
+        None => "Install ROCm's HIP development packages to build workloads.".into(),
+    };
+    match first_line(&path, &["--version"]) {
+        // The rest of the line names the repository that it was built from.
+        Some(version) => found("compiler", version.split(" (").next().unwrap_or_default()),
+        None => missing("compiler", format!("{} does not run\n{cure}", path.display())),
+    }
+}
+
+fn python() -> Finding {
+    match first_line("python3", &["--version"]) {
+        Some(version) => found("Python", version),
+        None => missing("Python", "python3 does not run\nInstall it to test Python workloads."),
+    }
+}
+
+fn first_line(program: impl AsRef<Path>, arguments: &[&str]) -> Option<String> {
+    let output = Command::new(program.as_ref()).args(arguments).output().ok()?;
+    let line = String::from_utf8_lossy(&output.stdout).lines().next().map(String::from);
+    line.filter(|_| output.status.success())
+}

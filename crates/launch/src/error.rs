@@ -1,0 +1,37 @@
+//! Why a program cannot be built or started. Each message gives the cure.
+
+use std::path::PathBuf;
+
+/// A fault of the request or of the set-up.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages document the variants")]
+pub enum Error {
+    #[error(transparent)]
+    Toolchain(#[from] rocspec_toolchain::Error),
+
+    #[error(
+        "the backend `nvidia` is only for benchmarks: it cannot build, run or trace a ROCm program\nUse --backend amd or --backend sim."
+    )]
+    Nvidia,
+
+    #[error(
+        "the backend `amd` needs an AMD card, and there is none\nUse --backend sim for the software GPU."
+    )]
+    NoCard,
+
+    #[error(
+        "an AMD card is present but unusable: {fault}\n{cure} Or use --backend sim for the software GPU."
+    )]
+    UnusableCard { fault: String, cure: &'static str },
+
+    #[error(
+        "no card here is a {arch}; there is {present}\nName that with --arch, or use --backend sim."
+    )]
+    ArchNotPresent { arch: String, present: String },
+
+    #[error("the software GPU does not model `{arch}`; it models {modelled}")]
+    ArchNotModelled { arch: String, modelled: String },
+
+    #[error("{0} is a source of this build, so it cannot also be the output")]
+    OutputIsSource(PathBuf),
+}

@@ -1,0 +1,19 @@
+//! Starts programs on a backend.
+//!
+//! [`Target::resolve`] chooses the backend, and only reads a few files to do so. A [`Launcher`] for
+//! that target then has all that a program needs, and hands out [`std::process::Command`]s. The two
+//! backends differ in which ROCm they take and in one preloaded library; the rest is one code path.
+
+mod card;
+pub mod doctor;
+mod embedded;
+mod environment;
+mod error;
+mod launcher;
+mod target;
+
+pub use environment::{preload, require_offload};
+pub use error::Error;
+pub use launcher::Launcher;
+pub use rocspec_toolchain::{BuildRequest, Built, Cache, Error as ToolchainError, Language};
+pub use target::{Backend, BackendChoice, Target};
