@@ -52,6 +52,16 @@ impl Destination {
         Ok(Self { pieces })
     }
 
+    /// Makes the folder, as far as it is known before a run, so that no run is spent in vain.
+    pub fn create_folder(&self) -> Result<()> {
+        let mut known = OsString::new();
+        for piece in &self.pieces {
+            let Piece::Text(text) = piece else { break };
+            known.push(text);
+        }
+        Prefix::new(known).create_folder()
+    }
+
     pub(super) fn prefixes<'a>(&'a self, metadata: &'a Metadata) -> Prefixes<'a> {
         Prefixes { pieces: &self.pieces, hostname: &metadata.hostname, taken: FxHashSet::default() }
     }
@@ -83,8 +93,7 @@ impl Prefixes<'_> {
         while !self.taken.insert(prefix.clone()) {
             prefix.push(format!("_{}", process.pid));
         }
-        prefix.push("_");
-        Prefix(prefix.into())
+        Prefix::new(prefix)
     }
 }
 
@@ -93,8 +102,14 @@ impl Prefixes<'_> {
 pub(super) struct Prefix(PathBuf);
 
 impl Prefix {
-    pub(super) fn folder(&self) -> Option<&Path> {
-        self.0.parent()
+    fn new(mut name: OsString) -> Self {
+        name.push("_");
+        Self(name.into())
+    }
+
+    pub(super) fn create_folder(&self) -> Result<()> {
+        let Some(folder) = self.0.parent() else { return Ok(()) };
+        std::fs::create_dir_all(folder).map_err(Error::writing(folder))
     }
 
     pub(super) fn file(&self, name: &str) -> PathBuf {

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 pub use destination::{Destination, KEYS};
 
+use crate::Result;
 use crate::model::{Event, Source};
-use crate::{Error, Result};
 
 /// A format that can be written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,9 +34,7 @@ pub fn write(source: &dyn Source, to: &Destination, formats: &[Format]) -> Resul
     for (index, process) in metadata.processes.iter().enumerate() {
         let mut begin = || -> Result<Vec<Box<dyn Writer>>> {
             let prefix = prefixes.claim(process);
-            if let Some(folder) = prefix.folder() {
-                std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-            }
+            prefix.create_folder()?;
             let formats = formats.iter().map(|format| -> Box<dyn Writer> {
                 match format {
                     Format::Csv => Box::new(csv::Csv::new(process, prefix.clone())),

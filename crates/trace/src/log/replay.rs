@@ -19,7 +19,7 @@ pub(super) fn replay(
     sink: &mut Sink<'_>,
 ) -> Result<()> {
     let mut ranges = Ranges::new(program.end, last_marker);
-    let mut gpu = Gpu { process, program, calls: BTreeMap::new() };
+    let mut gpu = Gpu { process, program, calls: BTreeMap::new(), submitted: BTreeMap::new() };
     while let Some(Entry { thread, time, record }) = records.next_entry() {
         // A process that lives on has recorded more since the survey.
         if time > program.end {
@@ -53,9 +53,11 @@ struct Gpu<'a> {
     process: &'a Process,
     program: &'a Program,
     calls: BTreeMap<u64, Entered>,
+    /// The work that the device has not finished yet.
+    submitted: BTreeMap<u64, (Launch, Detail<'a>)>,
 }
 
-impl Gpu<'_> {
+impl<'a> Gpu<'a> {
     fn record(&mut self, at: At, record: Record<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let entered =
             |domain, name| Some(Entered { at, domain: known_domain(domain)?, name: lossy(name) });
@@ -73,8 +75,18 @@ impl Gpu<'_> {
                     self.call(correlation, &call, at.time, false, sink)?;
                 }
             }
-            Record::Kernel(kernel) => self.kernel(kernel, sink)?,
-            Record::Copy(copy) => self.copy(copy, sink)?,
+            Record::Kernel(kernel) => {
+                let submitted = self.kernel(kernel).map(|detail| (kernel.launch, detail));
+                self.submitted.extend(submitted.map(|submitted| (kernel.work, submitted)));
+            }
+            Record::Copy(copy) => {
+                self.submitted.insert(copy.work, (copy.launch, self.copy(copy)));
+            }
+            Record::Done { work, start, end } => {
+                if let Some((launch, detail)) = self.submitted.remove(&work) {
+                    sink(&self.event(launch, Span { start, end, closed: true }, detail))?;
+                }
+            }
             _ => {}
         }
         Ok(())
@@ -83,6 +95,10 @@ impl Gpu<'_> {
     /// Emits what never ended.
     fn finish(self, sink: &mut Sink<'_>) -> Result<()> {
         let end = self.program.end;
+        for &(launch, detail) in self.submitted.values() {
+            let span = Span { start: launch.time, end: end.max(launch.time), closed: false };
+            sink(&self.event(launch, span, detail))?;
+        }
         self.calls.iter().try_for_each(|(&id, call)| self.call(id, call, end, false, sink))
     }
 
@@ -100,10 +116,9 @@ impl Gpu<'_> {
         sink(&self.event(Launch { time, thread, correlation: id }, span, detail))
     }
 
-    fn kernel(&self, kernel: record::Kernel, sink: &mut Sink<'_>) -> Result<()> {
-        let Some(&symbol) = self.program.symbols.get(&kernel.symbol) else { return Ok(()) };
-        let detail = Detail::Kernel(Kernel {
-            symbol: &self.process.kernels[symbol],
+    fn kernel(&self, kernel: record::Kernel) -> Option<Detail<'a>> {
+        Some(Detail::Kernel(Kernel {
+            symbol: &self.process.kernels[*self.program.symbols.get(&kernel.symbol)?],
             launch: kernel.launch.time,
             dispatch: self.program.dispatches.start.saturating_add(kernel.dispatch),
             agent: kernel.agent,
@@ -113,12 +128,10 @@ impl Gpu<'_> {
             workgroup: kernel.workgroup,
             lds: kernel.lds,
             scratch: kernel.scratch,
-        });
-        let span = Span { start: kernel.start, end: kernel.end, closed: true };
-        sink(&self.event(kernel.launch, span, detail))
+        }))
     }
 
-    fn copy(&self, copy: MemoryCopy, sink: &mut Sink<'_>) -> Result<()> {
+    fn copy(&self, copy: MemoryCopy) -> Detail<'a> {
         let ends = [copy.source_agent, copy.destination_agent];
         let on_gpu = ends.map(|node| self.process.gpu_index(node).is_some());
         use record::Direction as Recorded;
@@ -136,17 +149,15 @@ impl Gpu<'_> {
                 Direction::DeviceToDevice
             }
         };
-        let detail = Detail::Copy(Copy {
+        Detail::Copy(Copy {
             direction,
             launch: copy.launch.time,
             source: copy.source_agent,
             destination: copy.destination_agent,
             stream: copy.stream,
             bytes: copy.bytes,
-            internal: false,
-        });
-        let span = Span { start: copy.start, end: copy.end, closed: true };
-        sink(&self.event(copy.launch, span, detail))
+            internal: copy.internal,
+        })
     }
 
     fn event<'e>(&self, launch: Launch, span: Span, detail: Detail<'e>) -> Event<'e> {

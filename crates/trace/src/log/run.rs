@@ -1,6 +1,6 @@
 //! `run.toml`: what the profiler knows about a run, and the tool inside the workload does not.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
@@ -29,6 +29,20 @@ pub struct Run {
 }
 
 impl Run {
+    /// Makes an empty log for this run in `folder`, and returns that folder's absolute path.
+    pub fn begin(&self, folder: &Path) -> Result<PathBuf> {
+        let folder = std::path::absolute(folder).map_err(Error::writing(folder))?;
+        for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
+            let earlier = entry.path();
+            if earlier.extension().is_some_and(|extension| extension == "lane") {
+                fs::remove_file(&earlier).map_err(Error::writing(&earlier))?;
+            }
+        }
+        rocspec_record::Log::create(&folder)?;
+        self.save(&folder)?;
+        Ok(folder)
+    }
+
     /// Stores it in a log folder. If that fails, what was stored before is intact.
     pub fn save(&self, folder: &Path) -> Result<()> {
         let (path, draft) = (folder.join(FILE), folder.join(FILE).with_extension("new"));

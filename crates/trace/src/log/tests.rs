@@ -163,16 +163,22 @@ fn another_thread_may_stop_a_range_and_one_that_never_ends_is_kept() {
 #[test]
 fn device_work_is_placed_at_its_launch_and_joined_to_its_call() {
     let launch = |time, correlation| Launch { time, thread: 7, correlation };
-    let kernel = |launch, dispatch, start, end| {
+    let kernel = |launch, dispatch| {
         let (grid, workgroup) = ([64, 2, 3], [32, 4, 5]);
         let shape = record::Kernel { grid, workgroup, lds: 6, scratch: 7, ..Default::default() };
         let place = record::Kernel { symbol: 5, agent: 2, queue: 3, stream: 4, ..shape };
-        Record::Kernel(record::Kernel { launch, dispatch, start, end, ..place })
+        Record::Kernel(record::Kernel { launch, dispatch, work: dispatch, ..place })
     };
     let symbol =
         record::KernelSymbol { id: 5, name: b"_Z1kPf", vgprs: 8, accum_vgprs: 0, sgprs: 9 };
-    let copy =
-        MemoryCopy { launch: launch(95, 3), source_agent: 1, bytes: 48, ..Default::default() };
+    let copy = MemoryCopy {
+        launch: launch(95, 3),
+        source_agent: 1,
+        bytes: 48,
+        work: 4,
+        internal: true,
+        ..Default::default()
+    };
     let log = Recording::of(&[
         (7, agent(0, AgentKind::Cpu)),
         (7, agent(1, AgentKind::Gpu)),
@@ -183,10 +189,13 @@ fn device_work_is_placed_at_its_launch_and_joined_to_its_call() {
         (7, leave(1)),
         (7, pop(0)),
         (7, enter("hipMemcpy", 3)),
-        (8, kernel(launch(65, 1), 2, 99, 98)),
-        (8, kernel(launch(60, 1), 1, 91, 97)),
-        (8, kernel(launch(85, 2), 3, 100, 101)),
-        (8, Record::Copy(copy)),
+        (8, kernel(launch(60, 1), 1)),
+        (8, kernel(launch(65, 1), 2)),
+        (8, kernel(launch(85, 2), 3)),
+        (7, Record::Copy(copy)),
+        (9, Record::Done { work: 2, start: 99, end: 98 }),
+        (9, Record::Done { work: 1, start: 91, end: 97 }),
+        (9, Record::Done { work: 4, start: 96, end: 98 }),
     ]);
     let rows = log.rows();
     assert_eq!(
@@ -194,15 +203,15 @@ fn device_work_is_placed_at_its_launch_and_joined_to_its_call() {
         ["2 hipGraphLaunch 1 false true", "6 hipMemcpy - true false"]
     );
     assert_eq!(
-        show(&rows, &kinds::KERNEL, "id thread launch start duration parent call iteration"),
-        ["3 7 60 91 6 1 2 1", "4 7 65 99 - 1 2 2", "5 7 85 100 1 - - 3"]
+        show(&rows, &kinds::KERNEL, "id thread launch start duration closed parent call iteration"),
+        ["3 7 60 91 6 true 1 2 1", "4 7 65 99 - true 1 2 2", "5 7 85 85 - false - - 3"]
     );
     let shape = "name short_name device queue stream grid_x grid_y grid_z \
         workgroup_x workgroup_y workgroup_z lds scratch vgprs sgprs";
     assert_eq!(show(&rows, &kinds::KERNEL, shape)[0], "k(float*) k 1 3 4 64 2 3 32 4 5 6 7 8 9");
     assert_eq!(
-        show(&rows, &kinds::COPY, "id name launch call device bytes"),
-        ["7 DEVICE_TO_HOST 95 6 0 48"]
+        show(&rows, &kinds::COPY, "id name launch call device bytes duration internal"),
+        ["7 DEVICE_TO_HOST 95 6 0 48 2 true"]
     );
 }
 
@@ -291,6 +300,13 @@ fn what_is_recorded_after_opening_is_left_out() {
     let trace = log.open();
     writer.write(20, &mark("late"));
     assert_eq!(show(&to_rows(&trace).unwrap(), &kinds::MARKER, "name"), ["early"]);
+}
+
+#[test]
+fn a_new_run_replaces_the_log_in_its_folder() {
+    let log = Recording::of(&[(7, mark("stale"))]);
+    log.run.begin(log.folder.path()).unwrap();
+    assert_eq!(log.open().metadata().processes, []);
 }
 
 #[test]

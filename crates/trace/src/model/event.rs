@@ -39,7 +39,7 @@ impl Event<'_> {
 /// A stretch of time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Span {
-    /// When it began.
+    /// When it began or, for work that a device was not seen to finish, when it was submitted.
     pub start: u64,
     /// When it ended or, if it never did, the last time at which its process is known to have run.
     pub end: u64,
