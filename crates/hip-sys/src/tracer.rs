@@ -28,6 +28,9 @@ pub const IGNORE: c_int = -1;
 /// another size jumps to a wild address: prove it before answering [`FOLLOW`].
 pub const API_DATA_BYTES: usize = 1520;
 
+/// Where the first argument of every call lies in a [`CallData`].
+pub const FIRST_ARGUMENT: usize = 16;
+
 /// One call, on the stack of the thread that makes it.
 #[repr(C)]
 pub struct CallData {

@@ -23,7 +23,7 @@ pub struct Packet {
     pub scratch: u32,
     /// Bytes of LDS for each work-group.
     pub lds: u32,
-    /// The address of the [`KernelDescriptor`] on the device.
+    /// The address of the kernel's descriptor on the device.
     pub kernel_object: u64,
     /// The address of the arguments.
     pub arguments: u64,
@@ -50,22 +50,6 @@ impl Packet {
     pub const CLUSTER_FORMAT: u8 = 3;
 }
 
-/// The start of what [`Packet::kernel_object`] points to.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct KernelDescriptor {
-    /// Segment sizes and the way to the code.
-    pub segments: [u32; 11],
-    /// `COMPUTE_PGM_RSRC3`.
-    pub resources3: u32,
-    /// `COMPUTE_PGM_RSRC1`.
-    pub resources1: u32,
-    /// `COMPUTE_PGM_RSRC2`.
-    pub resources2: u32,
-    /// `kernel_code_properties`.
-    pub properties: u16,
-}
-
 /// An `hsa_queue_t`.
 #[repr(C)]
 #[derive(Debug)]
@@ -86,13 +70,18 @@ pub struct Queue {
     pub id: u64,
 }
 
+impl Queue {
+    /// The kind of queue that takes cooperative launches.
+    pub const COOPERATIVE: u32 = 2;
+}
+
 /// One request to `hsa_amd_queue_create`. Newer than the tested headers.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct QueueDescriptor {
     /// [`Self::VERSION`] for this layout.
     pub version: u16,
-    /// Where the ring is to lie.
+    /// Not known to us.
     pub flags: u16,
     /// [`Self::COMPUTE`] for a queue that runs kernels.
     pub engine: u8,

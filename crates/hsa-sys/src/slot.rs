@@ -116,12 +116,11 @@ slots! { SINCE_ROCM_6:
 }
 
 // Newer than the headers that the tests compile against. A table may end before them.
-slots! { SINCE_ROCM_10:
+slots! { NEWER:
+    Amd[78] AsyncCopyBatch = hsa_amd_memory_async_batch_copy(
+        copies: *const c_void, copy_count: u32, dependency_count: u32, dependencies: *const Signal,
+    ) -> Status;
     Amd[86] QueueCreateMany = hsa_amd_queue_create(
         agent: Agent, descriptors: *mut QueueDescriptor, count: u32,
     ) -> Status;
 }
-
-/// Where `hsa_amd_memory_async_batch_copy` lies, in a runtime that has it.
-pub const BATCH_COPY: Position =
-    Position { name: "hsa_amd_memory_async_batch_copy", family: Amd, index: 78 };

@@ -13,6 +13,8 @@ impl Status {
     pub const SUCCESS: Self = Self(0);
     /// The call failed, for no stated reason.
     pub const ERROR: Self = Self(0x1000);
+    /// The call succeeded, but with fewer compute units than were asked for.
+    pub const CU_MASK_REDUCED: Self = Self(44);
 
     /// Whether the call succeeded.
     pub fn is_ok(self) -> bool {
@@ -74,6 +76,11 @@ pub struct Span {
     /// When it ended.
     pub end: u64,
 }
+
+/// The bit of a rectangle copy's direction that says that it writes to the device.
+pub const COPY_TO_DEVICE: u32 = 1;
+/// The bit that says that it reads from the device.
+pub const COPY_FROM_DEVICE: u32 = 2;
 
 /// An `hsa_dim3_t`.
 pub type Dim3 = [u32; 3];

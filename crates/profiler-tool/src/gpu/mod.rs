@@ -1,1 +1,108 @@
 //! The hooks into the GPU runtimes.
+//!
+//! The HSA runtime finds the tool by [`HSA_AMD_TOOL_PRIORITY`] and hands [`OnLoad`] the tables
+//! through which all of its calls pass. Kernels and copies are followed there, whoever launches
+//! them. [`hip`] follows HIP's calls, and tells each launch which call it belongs to.
+//!
+//! A runtime that is not understood is left untouched, and a note in the log says what is missing.
+
+#![allow(non_snake_case, reason = "the runtime looks the entry points up by these names")]
+
+mod agents;
+mod completion;
+mod copies;
+mod dispatch;
+mod hip;
+mod journal;
+mod queues;
+mod runtime;
+mod session;
+mod signals;
+mod symbols;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::c_char;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use hsa_sys::{ApiTable, slot};
+use rocspec_record::{Domain, Severity};
+
+use self::runtime::Runtime;
+use self::tables::{Tables, Unsupported};
+use crate::recorder;
+
+/// Marks this library as a tool.
+#[unsafe(no_mangle)]
+static HSA_AMD_TOOL_PRIORITY: u32 = 0;
+
+/// Called as the runtime starts, which may be again after it has shut down.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn OnLoad(root: *mut ApiTable, _: u64, _: u64, _: *const *const c_char) -> bool {
+    let traced = |domains: &'static [Domain]| {
+        domains.iter().copied().filter(|&domain| recorder::is_traced(domain))
+    };
+    let on_device = || traced(&[Domain::Kernel, Domain::Copy]);
+    let (kernels, copies) =
+        (recorder::is_traced(Domain::Kernel), recorder::is_traced(Domain::Copy));
+    // SAFETY: the runtime passes its own tables, and lets no call through before it has started.
+    if let Err(reason) = unsafe { install(root, kernels, copies) } {
+        let text = format!("this HSA runtime cannot be traced: {reason}");
+        on_device().for_each(|domain| recorder::note(Severity::Missing, domain, &text));
+    }
+    if on_device().chain(traced(&hip::DOMAINS)).next().is_some() {
+        hip::attach();
+    }
+    true
+}
+
+/// Called as the runtime shuts down, while it still answers.
+#[unsafe(no_mangle)]
+extern "C" fn OnUnload() {
+    completion::drain();
+    session::end();
+}
+
+/// Hooks what it takes to follow kernels and copies, or on failure nothing.
+///
+/// # Safety
+/// As for [`Tables::open`].
+unsafe fn install(root: *mut ApiTable, kernels: bool, copies: bool) -> Result<(), Unsupported> {
+    // SAFETY: the caller's promise.
+    let mut tables = unsafe { Tables::open(root) }?;
+    let session = session::begin(Runtime::read(&tables)?);
+    if kernels || copies {
+        tables.replace(slot::ExecutableFreeze, symbols::freeze);
+        tables.replace(slot::SignalDestroy, signals::destroy);
+    }
+    if kernels {
+        tables.replace(slot::QueueCreate, queues::create);
+        tables.replace(slot::QueueCreateMany, queues::create_many);
+        tables.replace(slot::QueueDestroy, queues::destroy);
+        tables.replace(slot::SetProfilerEnabled, queues::keep_profiling);
+        tables.replace(slot::AddWriteIndexAcqRel, queues::add_write_index_acq_rel);
+        tables.replace(slot::AddWriteIndexAcquire, queues::add_write_index_acquire);
+        tables.replace(slot::AddWriteIndexRelaxed, queues::add_write_index_relaxed);
+        tables.replace(slot::AddWriteIndexRelease, queues::add_write_index_release);
+        tables.replace(slot::SignalWaitAcquire, completion::signal_wait_acquire);
+        tables.replace(slot::SignalWaitRelaxed, completion::signal_wait_relaxed);
+        tables.replace(slot::GetDispatchTime, signals::get_dispatch_time);
+    }
+    if copies {
+        tables.replace(slot::AsyncCopy, copies::linear);
+        tables.replace(slot::AsyncCopyOnEngine, copies::on_engine);
+        tables.replace(slot::AsyncCopyRect, copies::rectangle);
+        tables.replace(slot::AsyncCopyBatch, copies::batch);
+        tables.replace(slot::CopyProfilingEnable, copies::keep_profiling);
+        tables.replace(slot::GetCopyTime, signals::get_copy_time);
+        // SAFETY: the call has no preconditions.
+        unsafe { (session.runtime.copy_profiling_enable)(true) };
+    }
+    Ok(())
+}
+
+/// Nothing here panics while it holds a lock, so poison means nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

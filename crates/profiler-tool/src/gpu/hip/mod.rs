@@ -1,0 +1,167 @@
+//! Follows HIP's API calls through its tracer hook.
+
+mod library;
+mod proof;
+mod streams;
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_int, c_void};
+use std::sync::OnceLock;
+
+use hip_sys::tracer::{self, ApiName, CallData};
+use rocspec_record::{Arguments, Domain, Record, Severity};
+
+use self::library::Library;
+use self::streams::Role;
+use super::{completion, session};
+use crate::recorder;
+
+/// The domains of HIP's calls.
+pub const DOMAINS: [Domain; 2] = [Domain::Hip, Domain::HipCompiler];
+
+/// Well above the 430 or so that HIP has.
+const MAX_OPERATIONS: usize = 2048;
+
+struct Tracer {
+    api_name: ApiName,
+    /// Whether this library's calls are laid out as [`CallData`], so that we may write there.
+    proved: bool,
+    operations: Box<[OnceLock<Operation>]>,
+}
+
+/// What is known of one function of the API.
+struct Operation {
+    name: Box<[u8]>,
+    domain: Domain,
+    stream: Role,
+    /// Whether it may tell its caller that a kernel has finished.
+    shows_progress: bool,
+}
+
+/// The innermost HIP call of a thread; all zero outside any.
+#[derive(Clone, Copy)]
+struct Call {
+    correlation: u64,
+    stream_handle: u64,
+}
+
+static TRACER: OnceLock<Tracer> = OnceLock::new();
+
+thread_local! {
+    static CALL: Cell<Call> = const { Cell::new(Call { correlation: 0, stream_handle: 0 }) };
+}
+
+/// The correlation id and the stream's number of the call that this thread is in, or zeros.
+pub fn current_call() -> (u64, u64) {
+    let call = CALL.get();
+    (call.correlation, streams::number(call.stream_handle))
+}
+
+/// Starts following HIP, if the process has loaded it. HIP starts the HSA runtime before it
+/// reports its first call, so calling this from `OnLoad` misses none.
+pub fn attach() {
+    let Some(path) = library::loaded_path() else { return };
+    let Some(library) = Library::open(&path) else {
+        return note(Severity::Missing, &format!("{} has no tracer hook", path.display()));
+    };
+    TRACER.get_or_init(|| {
+        let proved = proof::holds_for(&path);
+        if !proved {
+            let text = format!(
+                "{} reports its calls in an unknown form: calls have no duration, and kernels and \
+                 copies no stream",
+                path.display()
+            );
+            [Domain::Kernel, Domain::Copy]
+                .into_iter()
+                .chain(DOMAINS)
+                .filter(|&domain| recorder::is_traced(domain))
+                .for_each(|domain| recorder::note(Severity::Warning, domain, &text));
+        }
+        let operations = (0..MAX_OPERATIONS).map(|_| OnceLock::new()).collect();
+        Tracer { api_name: library.api_name, proved, operations }
+    });
+    // SAFETY: `report` keeps to the hook's contract, and this library stays loaded.
+    unsafe { (library.register)(report) };
+}
+
+fn note(severity: Severity, text: &str) {
+    for domain in DOMAINS.into_iter().filter(|&domain| recorder::is_traced(domain)) {
+        recorder::note(severity, domain, text);
+    }
+}
+
+fn operation(number: u32) -> Option<&'static Operation> {
+    let tracer = TRACER.get()?;
+    Some(tracer.operations.get(number as usize)?.get_or_init(|| {
+        // SAFETY: HIP answers every number with a static C string.
+        let name = unsafe { CStr::from_ptr((tracer.api_name)(number)) }.to_string_lossy();
+        let known = hip_sys::api::function(&name);
+        Operation {
+            name: name.as_bytes().into(),
+            domain: if name.starts_with("__") { Domain::HipCompiler } else { Domain::Hip },
+            stream: known.map_or(Role::None, Role::of),
+            shows_progress: known.is_none_or(|known| known.blocking) || name.ends_with("Query"),
+        }
+    }))
+}
+
+unsafe extern "C" fn report(domain: u32, number: u32, data: *mut c_void) -> c_int {
+    if domain != tracer::API_DOMAIN || session::is_forked() {
+        return tracer::IGNORE;
+    }
+    let Some((tracer, operation)) = TRACER.get().zip(operation(number)) else {
+        return tracer::IGNORE;
+    };
+    let recording = recorder::is_recording(operation.domain);
+    // What the compiler calls launches nothing, so it needs no id unless it is recorded.
+    if !recording && operation.domain == Domain::HipCompiler {
+        return tracer::IGNORE;
+    }
+    let (Operation { name, domain, .. }, arguments) = (operation, Arguments::default());
+    let (domain, correlation) = (*domain, recorder::next_correlation());
+    let outer = CALL.replace(Call { correlation, stream_handle: 0 });
+    if !tracer.proved {
+        if recording {
+            recorder::write_unordered(&Record::Event { domain, name, correlation, arguments });
+        }
+        return tracer::IGNORE;
+    }
+    if recording {
+        recorder::write_unordered(&Record::CallBegin { domain, name, correlation, arguments });
+    }
+    let data = data.cast::<CallData>();
+    // SAFETY: this library was proved to pass a `CallData`.
+    unsafe {
+        (*data).correlation_id = correlation;
+        (*data).user = [outer.correlation, outer.stream_handle];
+        // HIP copies a call's arguments only for a tracer that wants to see its entry.
+        (*data).enter = (operation.stream != Role::None).then_some(enter);
+        (*data).exit = Some(if recording { exit::<true> } else { exit::<false> });
+    }
+    tracer::FOLLOW
+}
+
+unsafe extern "C" fn enter(number: u32, data: *mut CallData) {
+    if let Some(operation) = operation(number) {
+        // SAFETY: HIP has just stored this operation's arguments.
+        let stream_handle = unsafe { operation.stream.enter(data) };
+        CALL.set(Call { stream_handle, ..CALL.get() });
+    }
+}
+
+unsafe extern "C" fn exit<const RECORDED: bool>(number: u32, data: *mut CallData) {
+    // SAFETY: these are the fields that `report` wrote.
+    let (correlation, [outer, stream_handle]) = unsafe { ((*data).correlation_id, (*data).user) };
+    CALL.set(Call { correlation: outer, stream_handle });
+    if RECORDED {
+        recorder::write_unordered(&Record::CallEnd { correlation, results: Arguments::default() });
+    }
+    if let Some(operation) = operation(number) {
+        // SAFETY: the arguments are still those that HIP stored before `enter`.
+        unsafe { operation.stream.exit(data) };
+        if operation.shows_progress {
+            completion::collect();
+        }
+    }
+}
