@@ -14,6 +14,7 @@ pub use table::{Symbol, Table, Texts, Value};
 #[derive(Debug, Default)]
 pub struct Rows {
     tables: Vec<Table>,
+    unavailable: Vec<(&'static Kind, String)>,
     /// The text behind every [`Symbol`] in the tables.
     pub texts: Texts,
     /// How many records are known to be missing. Above 0, no check on traced rows can hold.
@@ -36,6 +37,16 @@ impl Rows {
             self.tables.len() - 1
         });
         &mut self.tables[index]
+    }
+
+    /// Notes that the run cannot supply this kind, so that checks on it are skipped.
+    pub fn mark_unavailable(&mut self, kind: &'static Kind, reason: String) {
+        self.unavailable.push((kind, reason));
+    }
+
+    /// The reason given to [`Self::mark_unavailable`].
+    pub fn why_unavailable(&self, kind: &Kind) -> Option<&str> {
+        self.unavailable.iter().find(|(other, _)| *other == kind).map(|(_, reason)| reason.as_str())
     }
 
     /// The table of every kind that was collected.

@@ -49,7 +49,7 @@ impl Texts {
 }
 
 /// One field of one row.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Value {
     /// The row does not have it, as an open range has no end.
     Missing,
@@ -62,6 +62,11 @@ pub enum Value {
 }
 
 impl Value {
+    /// The number, if it is one.
+    pub fn number(self) -> Option<f64> {
+        self.int().map(|number| number as f64)
+    }
+
     /// The whole number, if it is one.
     pub fn int(self) -> Option<i64> {
         match self {
@@ -99,6 +104,11 @@ impl Table {
     /// Whether there is no row.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// The id of each row.
+    pub fn ids(&self) -> &[i64] {
+        &self.columns[1].1
     }
 
     /// Adds a row, given in the order of [`Kind::fields`]. Fields left off the end are missing.

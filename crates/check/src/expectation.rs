@@ -1,0 +1,293 @@
+//! Turns one expectation into checks: selects, splits into groups, and decides what is skipped.
+
+use rocspec_manifest::{
+    Claim, Expectation, Group, NumberCondition, Per, RelationKind, RowExpectation, Spanned,
+};
+use rocspec_trace::rows::{Rows, Value};
+use rustc_hash::FxHashMap;
+
+use crate::assertion::{Part, Subject};
+use crate::relation::Targets;
+use crate::select::{Predicate, Selected};
+use crate::view::{EXAMPLES, View, quoted};
+use crate::{Baseline, Check, Failure, Outcome};
+
+const SIMULATED: &str = "time on the software GPU is simulated";
+
+pub(crate) fn check(
+    expectation: &Expectation,
+    rows: &Rows,
+    baseline: &mut Baseline<'_>,
+) -> Vec<Check> {
+    match expectation {
+        Expectation::Rows(expectation) => check_rows(expectation, rows, baseline),
+        Expectation::Any(alternatives) => vec![check_any(alternatives, rows, baseline)],
+    }
+}
+
+fn check_any(any: &Spanned<Vec<Expectation>>, rows: &Rows, baseline: &mut Baseline<'_>) -> Check {
+    let mut details = Vec::new();
+    let mut verdicts = Vec::new();
+    let mut expected = Vec::new();
+    for alternative in &any.value {
+        let checks = check(alternative, rows, baseline);
+        let failed_before = details.len();
+        let mut verdict = Outcome::Held;
+        for check in &checks {
+            match &check.outcome {
+                Outcome::Failed(failure) => {
+                    details.push(format!("{}: found {}", check.expected, failure.found));
+                }
+                skipped @ Outcome::Skipped(_) => verdict = skipped.clone(),
+                Outcome::Held => {}
+            }
+        }
+        verdicts.extend((details.len() == failed_before).then_some(verdict));
+        let parts: Vec<_> = checks.into_iter().map(|check| check.expected).collect();
+        expected.push(format!("({})", parts.join(" and ")));
+    }
+    let outcome = if verdicts.contains(&Outcome::Held) {
+        Outcome::Held
+    } else {
+        let failure = Failure { found: "that no alternative holds".to_owned(), details };
+        verdicts.pop().unwrap_or(Outcome::Failed(failure))
+    };
+    Check { span: Some(any.span), expected: expected.join(" or "), outcome }
+}
+
+fn check_rows(
+    expectation: &RowExpectation,
+    rows: &Rows,
+    baseline: &mut Baseline<'_>,
+) -> Vec<Check> {
+    let selection = &expectation.selection;
+    let may_be_empty = expectation.count().is_some_and(NumberCondition::allows_zero);
+    let found_rows = |outcome| {
+        let wanted = expectation
+            .count()
+            .map_or("at least one row".to_owned(), |count| format!("count {count}"));
+        vec![Check {
+            span: Some(selection.span),
+            expected: format!("{selection}: {wanted}"),
+            outcome,
+        }]
+    };
+    // A misspelt name fails even where the rest cannot be checked.
+    let groups = if let Some(reason) = unavailable(expectation, rows) {
+        Err(reason)
+    } else if rows.simulated && expectation.selection_reads_time() {
+        match Selected::by_name(selection, rows, may_be_empty) {
+            Ok(_) => Err(SIMULATED.to_owned()),
+            Err(failure) => return found_rows(Outcome::Failed(failure)),
+        }
+    } else {
+        match Groups::new(expectation, rows, may_be_empty) {
+            Ok(groups) => Ok(groups),
+            Err(failure) => return found_rows(Outcome::Failed(failure)),
+        }
+    };
+    let with_groups = |run: &mut dyn FnMut(&Groups<'_>) -> Outcome| match &groups {
+        Ok(groups) => run(groups),
+        Err(reason) => Outcome::Skipped(reason.clone()),
+    };
+
+    let mut checks = Vec::new();
+    if let Some(per) = &expectation.per {
+        checks.push(Check {
+            span: Some(per.span),
+            expected: format!(
+                "{selection}: groups by {} {}",
+                group_name(per.value.group),
+                per.value.count
+            ),
+            outcome: with_groups(&mut |groups| outcome(groups.check_count(&per.value, baseline))),
+        });
+    }
+    for assertion in &expectation.assertions {
+        let claim = &assertion.value;
+        checks.push(Check {
+            span: Some(assertion.span),
+            expected: describe(expectation, claim),
+            outcome: with_groups(&mut |groups| {
+                if rows.simulated && expectation.claim_reads_time(claim) {
+                    return skip_claim(claim, rows);
+                }
+                outcome(groups.check_claim(claim, baseline))
+            }),
+        });
+    }
+    if checks.is_empty() { found_rows(with_groups(&mut |_| Outcome::Held)) } else { checks }
+}
+
+/// Why the run could not supply a kind of row that the expectation reads.
+fn unavailable(expectation: &RowExpectation, rows: &Rows) -> Option<String> {
+    let mut reason = None;
+    expectation.visit_selections(&mut |selection| {
+        reason = reason.take().or_else(|| rows.why_unavailable(selection.kind).map(str::to_owned));
+    });
+    reason
+}
+
+fn skip_claim(claim: &Claim, rows: &Rows) -> Outcome {
+    let mut outcome = Outcome::Skipped(SIMULATED.to_owned());
+    if let Claim::Each(filter) = claim {
+        filter.visit_targets(&mut |target| {
+            if let Err(failure) = Selected::by_name(target, rows, false) {
+                outcome = Outcome::Failed(failure);
+            }
+        });
+    }
+    outcome
+}
+
+fn outcome(result: Result<(), Failure>) -> Outcome {
+    result.map_or_else(Outcome::Failed, |()| Outcome::Held)
+}
+
+fn group_name(group: Group) -> &'static str {
+    match group {
+        Group::Field(field) => field.name,
+        Group::Inside => "range",
+    }
+}
+
+fn describe(expectation: &RowExpectation, claim: &Claim) -> String {
+    let mut text = format!("{}: {claim}", expectation.selection);
+    if let (Some(target), Claim::Count(_) | Claim::Aggregate { .. }) =
+        (&expectation.ratio_to, claim)
+    {
+        text += &format!(", as a ratio to ({target})");
+    }
+    if let Some(per) = &expectation.per {
+        text += &format!(", for each {}", group_name(per.value.group));
+    }
+    text
+}
+
+/// The selected rows, split by `per`; without it, as one group.
+struct Groups<'a> {
+    subject: Subject<'a>,
+    parts: Vec<Part>,
+}
+
+impl<'a> Groups<'a> {
+    fn new(
+        expectation: &'a RowExpectation,
+        rows: &'a Rows,
+        may_be_empty: bool,
+    ) -> Result<Self, Failure> {
+        let selected = Selected::new(&expectation.selection, rows, may_be_empty)?;
+        let divisor = match &expectation.ratio_to {
+            Some(target) if rows.simulated && target.reads_time() => {
+                Some(Selected::by_name(target, rows, false)?)
+            }
+            Some(target) => Some(Selected::target(target, rows)?),
+            None => None,
+        };
+        let subject = Subject {
+            expectation,
+            rows,
+            view: selected.view,
+            divisor: divisor.as_ref().map(|one| one.view),
+        };
+        let parts = match &expectation.per {
+            Some(per) => split(per.value.group, &selected, divisor.as_ref())?,
+            None => {
+                let divisor = divisor.map(|divisor| divisor.rows).unwrap_or_default();
+                vec![Part { label: String::new(), rows: selected.rows, divisor }]
+            }
+        };
+        Ok(Self { subject, parts })
+    }
+
+    fn check_count(&self, per: &Per, baseline: &mut Baseline<'_>) -> Result<(), Failure> {
+        let figure = format!("groups by {}", group_name(per.group));
+        let key = || format!("{}: {figure}", self.subject.expectation.selection);
+        crate::assertion::compare(&per.count, self.parts.len() as f64, baseline, key, |stored| {
+            let labels = self.parts.iter().take(EXAMPLES).map(|part| part.label.clone());
+            Failure {
+                found: format!("{} {figure}{stored}", self.parts.len()),
+                details: labels.collect(),
+            }
+        })
+    }
+
+    fn check_claim(&self, claim: &'a Claim, baseline: &mut Baseline<'_>) -> Result<(), Failure> {
+        let mut failures = self.subject.check(claim, &self.parts, baseline)?;
+        let failed = failures.len();
+        if self.subject.expectation.per.is_none() || failed == 0 {
+            return failures.pop().map_or(Ok(()), |(_, failure)| Err(failure));
+        }
+        let lines = failures.into_iter().take(EXAMPLES).flat_map(|(part, failure)| {
+            let details = failure.details.into_iter().take(1).map(|line| format!("  {line}"));
+            [format!("{}: {}", part.label, failure.found)].into_iter().chain(details)
+        });
+        Err(Failure {
+            found: format!("{failed} of {} groups differ", self.parts.len()),
+            details: lines.collect(),
+        })
+    }
+}
+
+fn split(
+    group: Group,
+    selected: &Selected<'_>,
+    divisor: Option<&Selected<'_>>,
+) -> Result<Vec<Part>, Failure> {
+    let inside = selected.predicates.iter().find_map(|predicate| match predicate {
+        Predicate::Relation(targets) if targets.kind() == RelationKind::Inside => Some(&**targets),
+        _ => None,
+    });
+    let key_of = |view: &View<'_>, inside: Option<&Targets<'_>>, row| match group {
+        Group::Field(field) => view.get(row, view.column(field.name)),
+        Group::Inside => {
+            inside.and_then(|targets| targets.holder(row)).map_or(Value::Missing, Value::Int)
+        }
+    };
+    let view = selected.view;
+    let mut parts: Vec<Part> = Vec::new();
+    let mut positions = FxHashMap::default();
+    for &row in &selected.rows {
+        let key = key_of(&view, inside, row);
+        if key == Value::Missing {
+            return Err(Failure::new(format!(
+                "{} has no {}",
+                view.describe(row),
+                group_name(group)
+            )));
+        }
+        let position = *positions.entry(key).or_insert_with(|| {
+            parts.push(Part {
+                label: label(group, &view, key, parts.len()),
+                rows: Vec::new(),
+                divisor: Vec::new(),
+            });
+            parts.len() - 1
+        });
+        parts[position].rows.push(row);
+    }
+    if let Some(divisor) = divisor {
+        let inside = inside.map(|targets| targets.for_table(divisor.view)).transpose()?;
+        for &row in &divisor.rows {
+            if let Some(&position) = positions.get(&key_of(&divisor.view, inside.as_ref(), row)) {
+                parts[position].divisor.push(row);
+            }
+        }
+    }
+    Ok(parts)
+}
+
+/// Baselines are stored by label, so ids that differ from run to run give way to their order.
+fn label(group: Group, view: &View<'_>, key: Value, position: usize) -> String {
+    match (group, key) {
+        (Group::Field(field), Value::Text(text)) => {
+            format!("{} {}", field.name, quoted(view.texts.get(text)))
+        }
+        (Group::Field(field), _)
+            if !matches!(field.name, "process" | "thread" | "parent" | "call") =>
+        {
+            format!("{} {}", field.name, view.show(key, field.unit))
+        }
+        _ => format!("{} #{}", group_name(group), position + 1),
+    }
+}

@@ -1,0 +1,42 @@
+//! Reads manifests and expands them into cases. It starts no process and opens no GPU.
+//!
+//! A file is read in three steps, since most strings mean something only once their `{words}` are
+//! replaced: [`Manifest::parse`] finds the tests, [`Manifest::cases`] multiplies them by their
+//! matrices and the machines, and [`Case::plan`] gives the typed description of one run. Each step
+//! reports all the problems that it finds, with their places.
+
+mod case;
+mod condition;
+mod discover;
+mod error;
+mod expectation;
+mod glob;
+mod keys;
+mod manifest;
+mod node;
+mod plan;
+mod quantity;
+mod rule;
+mod source;
+mod template;
+
+pub use case::{Case, Folders, Machine};
+pub use condition::{Condition, NumberCondition};
+pub use discover::{LoadError, load};
+pub use error::{ManifestError, nearest};
+pub use expectation::{
+    Aggregate, Assertion, Claim, Expectation, FieldCondition, Filter, Group, Per, Relation,
+    RelationKind, RowExpectation, Selection, Sequence,
+};
+pub use glob::Glob;
+pub use manifest::Manifest;
+pub use plan::{Exit, ExpectedFailure, Language, Plan, Workload};
+pub use source::{Source, Span, Spanned};
+
+/// The largest manifest that is read.
+pub const MAX_MANIFEST_BYTES: u64 = 8 << 20;
+/// The most cases that one run expands.
+pub const MAX_CASES: usize = 100_000;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,236 @@
+//! The typed description of one run: what to start, and what must come of it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use nix::sys::signal::Signal;
+use rocspec_trace::rows::Kind;
+
+use crate::error::{Problem, Problems};
+use crate::manifest::Test;
+use crate::node::{Entry, Node, Table};
+use crate::quantity::{Dimension, Quantity};
+use crate::{Expectation, Glob, Span, Spanned, keys};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// One run. Its paths are relative to the current folder, as the manifest's own path is.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    /// The program.
+    pub workload: Spanned<Workload>,
+    /// Its arguments.
+    pub args: Vec<String>,
+    /// Commands that run first, in the manifest's folder.
+    pub build: Vec<Spanned<Vec<String>>>,
+    /// Where the program runs.
+    pub cwd: PathBuf,
+    /// Variables to set for it.
+    pub env: Vec<(String, String)>,
+    /// How long it may run.
+    pub timeout: Spanned<Duration>,
+    /// How it must end.
+    pub exit: Spanned<Exit>,
+    /// What must be true of its rows.
+    pub expect: Vec<Expectation>,
+    /// Set if the case is known to fail.
+    pub xfail: Option<ExpectedFailure>,
+}
+
+/// A program, and how to get it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Workload {
+    /// Source files to compile.
+    Compiled {
+        /// What they are written in.
+        language: Language,
+        /// The files.
+        sources: Vec<PathBuf>,
+        /// Compiler flags.
+        flags: Vec<String>,
+    },
+    /// A Python script.
+    Python(PathBuf),
+    /// The program of a Cargo package.
+    Cargo(String),
+    /// A program and its first arguments.
+    Command(Vec<String>),
+}
+
+/// What source files are written in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    /// HIP.
+    Hip,
+    /// C or C++ with OpenMP offload.
+    OpenMp,
+    /// C or C++ for the host.
+    Cpp,
+}
+
+/// How a process ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    /// With this exit code.
+    Code(i32),
+    /// By the signal with this number.
+    Signal(i32),
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Code(code) => write!(formatter, "exit code {code}"),
+            Self::Signal(number) => match Signal::try_from(number) {
+                Ok(signal) => write!(formatter, "signal {signal}"),
+                Err(_) => write!(formatter, "signal {number}"),
+            },
+        }
+    }
+}
+
+/// The `xfail` entry that matches a case.
+#[derive(Debug, Clone)]
+pub struct ExpectedFailure {
+    /// Why it fails.
+    pub reason: String,
+    /// What every failure must look like.
+    pub message: Option<Glob>,
+    /// Where the entry stands.
+    pub span: Span,
+}
+
+impl Plan {
+    /// Reads the keys of `table`, whose words are replaced already.
+    pub(crate) fn read(
+        test: &Test,
+        table: &Table,
+        xfail: Option<ExpectedFailure>,
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        let folder = test.source.folder();
+        let timeout = table.read("timeout", problems, timeout);
+        let exit = table.get("exit").and_then(|node| exit(node, problems));
+        let expectations = table.0.iter().filter(|entry| entry.key == "expect");
+        let expectations = expectations.flat_map(|entry| entry.node.items());
+        Some(Self {
+            expect: expectations.filter_map(|node| Expectation::parse(node, problems)).collect(),
+            args: table.read("args", problems, Node::words).unwrap_or_default(),
+            build: table.read("build", problems, commands).unwrap_or_default(),
+            cwd: table
+                .read("cwd", problems, Node::text)
+                .map_or(folder.into(), |cwd| folder.join(cwd)),
+            env: table.read("env", problems, variables).unwrap_or_default(),
+            timeout: timeout.unwrap_or(Spanned { value: DEFAULT_TIMEOUT, span: test.name_span }),
+            exit: exit.unwrap_or(Spanned { value: Exit::Code(0), span: test.name_span }),
+            xfail,
+            workload: workload(test, table, problems)?,
+        })
+    }
+
+    /// The kinds of row that the expectations read.
+    pub fn kinds(&self) -> Vec<&'static Kind> {
+        let mut kinds = Vec::new();
+        for expectation in &self.expect {
+            expectation.visit_selections(&mut |selection| {
+                if !kinds.contains(&selection.kind) {
+                    kinds.push(selection.kind);
+                }
+            });
+        }
+        kinds
+    }
+}
+
+fn workload(test: &Test, table: &Table, problems: &mut Problems) -> Option<Spanned<Workload>> {
+    let known = keys::names(keys::WORKLOADS);
+    let flags = table.read("flags", problems, Node::words).unwrap_or_default();
+    let mut entries = table.0.iter().filter(|entry| known.contains(&entry.key.as_str()));
+    let Some(entry) = entries.next() else {
+        if !test.has_unknown_key {
+            let help = format!("add one of: {}", known.join(", "));
+            problems.add(Problem::new(test.name_span, "this test has no workload").help(help));
+        }
+        return None;
+    };
+    for second in entries {
+        let message = format!("`{}` is a second workload beside `{}`", second.key, entry.key);
+        problems.add(Problem::new(second.key_span, message));
+    }
+    let value = problems.keep(read_workload(entry, flags, test.source.folder()))?;
+    Some(Spanned { value, span: entry.span() })
+}
+
+fn read_workload(entry: &Entry, flags: Vec<String>, folder: &Path) -> Result<Workload, Problem> {
+    let node = &entry.node;
+    let language = match entry.key.as_str() {
+        "hip" => Language::Hip,
+        "openmp" => Language::OpenMp,
+        "cpp" => Language::Cpp,
+        "python" => return Ok(Workload::Python(folder.join(node.text()?))),
+        "cargo" => return Ok(Workload::Cargo(node.text()?.to_owned())),
+        _ => return command(node).map(Workload::Command),
+    };
+    let sources = node.some_items()?.iter().map(|source| Ok(folder.join(source.text()?)));
+    Ok(Workload::Compiled { language, sources: sources.collect::<Result<_, _>>()?, flags })
+}
+
+fn command(node: &Node) -> Result<Vec<String>, Problem> {
+    node.some_items()?;
+    node.words().map_err(|problem| {
+        problem.help("a command is a list of words, such as [\"make\", \"all\"]")
+    })
+}
+
+fn commands(node: &Node) -> Result<Vec<Spanned<Vec<String>>>, Problem> {
+    node.items().iter().map(|item| Ok(Spanned { value: command(item)?, span: item.span })).collect()
+}
+
+fn variables(node: &Node) -> Result<Vec<(String, String)>, Problem> {
+    let variable = |entry: &Entry| {
+        if entry.key.is_empty() || entry.key.contains(['=', '\0']) {
+            return Err(Problem::new(entry.key_span, "this cannot be the name of a variable"));
+        }
+        Ok((entry.key.clone(), entry.node.word()?.to_owned()))
+    };
+    node.table()?.0.iter().map(variable).collect()
+}
+
+fn timeout(node: &Node) -> Result<Spanned<Duration>, Problem> {
+    let quantity = Quantity::parse(node.word()?, Dimension::TIME);
+    let nanoseconds = quantity.map_err(|cause| Problem::new(node.span, cause))?.value(f64::NAN);
+    if nanoseconds >= 1.0 {
+        Ok(Spanned { value: Duration::from_nanos(nanoseconds as u64), span: node.span })
+    } else {
+        Err(Problem::new(node.span, "a time-out must be a time above 0"))
+    }
+}
+
+fn exit(node: &Node, problems: &mut Problems) -> Option<Spanned<Exit>> {
+    let help = "write `exit = { code = 1 }` or `exit = { signal = \"SIGABRT\" }`";
+    let table = problems.keep(node.table().map_err(|problem| problem.help(help)))?;
+    table.refuse_unknown(&keys::names(keys::EXIT), problems);
+    let value = match table.0.as_slice() {
+        [entry] if entry.key == "code" => {
+            entry.node.parsed::<u8>("a code from 0 to 255").map(|code| Exit::Code(code.into()))
+        }
+        [entry] if entry.key == "signal" => signal(&entry.node),
+        [_unknown] => return None,
+        _ => Err(Problem::new(node.span, "`exit` takes either a code or a signal").help(help)),
+    };
+    Some(Spanned { value: problems.keep(value)?, span: node.span })
+}
+
+fn signal(node: &Node) -> Result<Exit, Problem> {
+    let word = node.word()?;
+    let name = word.to_uppercase();
+    let is_named = |signal: &Signal| {
+        [signal.as_str(), &signal.as_str()[3..], &(*signal as i32).to_string()]
+            .contains(&name.as_str())
+    };
+    let signal = Signal::iterator().find(is_named).ok_or_else(|| {
+        Problem::unknown(node.span, "signal", word, Signal::iterator().map(Signal::as_str))
+    })?;
+    Ok(Exit::Signal(signal as i32))
+}
