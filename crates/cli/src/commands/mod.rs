@@ -3,6 +3,7 @@
 mod build;
 mod doctor;
 mod run;
+mod trace;
 
 use crate::exit::Outcome;
 
@@ -11,6 +12,7 @@ pub enum Command {
     Build(build::Build),
     Doctor(doctor::Doctor),
     Run(run::Run),
+    Trace(trace::Trace),
 }
 
 impl Command {
@@ -19,6 +21,7 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Trace(command) => command.run(),
         }
     }
 }

@@ -6,3 +6,4 @@ mod build;
 mod doctor;
 mod run;
 mod support;
+mod trace;

@@ -1,0 +1,27 @@
+//! Traces a program: prepares its command, and opens what it recorded. The caller starts it.
+//!
+//! ```no_run
+//! use rocspec_profiler::Session;
+//! use rocspec_trace::rows::kinds;
+//! use rocspec_trace::{Domain, Source};
+//!
+//! # fn trace(launcher: &rocspec_launch::Launcher) -> Result<(), Box<dyn std::error::Error>> {
+//! let domains = Domain::for_kinds([&kinds::MARKER, &kinds::KERNEL]);
+//! let session = Session::create(launcher, "log".as_ref(), domains)?;
+//! let mut command = launcher.command("./app");
+//! session.prepare(&mut command);
+//! let trace = session.finish(command.status()?)?;
+//!
+//! for problem in trace.metadata().problems() {
+//!     eprintln!("{problem}");
+//! }
+//! let rows = rocspec_trace::to_rows(&trace)?;
+//! # Ok(()) }
+//! ```
+
+pub mod foreground;
+mod options;
+mod session;
+
+pub use options::{DomainFlags, OutputFlags};
+pub use session::Session;

@@ -1,0 +1,61 @@
+//! One traced run, from an empty log to its trace.
+
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+
+use rocspec_launch::Launcher;
+use rocspec_record::{HIP_PROOFS_VAR, RUNTIME_ENVIRONMENT, Settings};
+use rocspec_trace::log::{LogTrace, Run};
+use rocspec_trace::{Domains, Result};
+
+/// A log that is ready for one workload.
+#[derive(Debug)]
+pub struct Session {
+    /// Absolute, as the workload may run elsewhere.
+    folder: PathBuf,
+    run: Run,
+    tool: PathBuf,
+    hip_proofs: PathBuf,
+}
+
+impl Session {
+    /// Makes a log in `folder`, in place of any earlier one. [`LogTrace::open`] reads it later.
+    pub fn create(launcher: &Launcher, folder: &Path, domains: Domains) -> Result<Self> {
+        let hostname = std::fs::read_to_string("/proc/sys/kernel/hostname");
+        let run = Run {
+            simulated: launcher.target().is_simulated(),
+            hostname: hostname.as_deref().map_or("localhost", str::trim).to_owned(),
+            domains,
+            profiler_pid: std::process::id(),
+            exit_code: None,
+            signal: None,
+        };
+        Ok(Self {
+            folder: run.begin(folder)?,
+            run,
+            tool: launcher.tool_library(),
+            hip_proofs: launcher.toolchain().cache().root().join("hip-proofs"),
+        })
+    }
+
+    /// Makes a command from the same launcher record into the log, its descendants too.
+    pub fn prepare(&self, command: &mut Command) {
+        let settings = Settings {
+            folder: self.folder.clone(),
+            domains: self.run.domains.iter().map(|&domain| domain.into()).collect(),
+            start_paused: false,
+        };
+        rocspec_launch::preload(command, &self.tool);
+        command.envs(settings.variables()).envs(RUNTIME_ENVIRONMENT);
+        command.env(HIP_PROOFS_VAR, &self.hip_proofs);
+    }
+
+    /// Opens the trace of a workload that has ended. Ask its metadata for its problems.
+    pub fn finish(self, status: ExitStatus) -> Result<LogTrace> {
+        let run = Run { exit_code: status.code(), signal: status.signal(), ..self.run };
+        // On a full disk the trace matters more. Reopened, it would just not know how it ended.
+        let _ = run.save(&self.folder);
+        LogTrace::of_run(&self.folder, &run)
+    }
+}
