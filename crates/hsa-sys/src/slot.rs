@@ -47,6 +47,7 @@ slots! { SINCE_ROCM_6:
         queue: *const Queue, count: u64,
     ) -> u64;
     Core[38] SignalDestroy = hsa_signal_destroy(signal: Signal) -> Status;
+    Core[42] SignalStore = hsa_signal_store_screlease(signal: Signal, value: i64);
     Core[43] SignalWaitRelaxed = hsa_signal_wait_relaxed(
         signal: Signal, condition: u32, value: i64, timeout: u64, wait_state: u32,
     ) -> i64;

@@ -1,0 +1,23 @@
+//! The software GPU's driver: a preloaded library that stands in for AMD's kernel driver (KFD), so
+//! that the unmodified ROCm runtime finds a GPU where there is none.
+//!
+//! | module | job |
+//! |---|---|
+//! | `preload` | everything that touches the host program: exported symbols, exit and fork |
+//! | `kfd`, `topology` | the driver's interface: its requests and its files |
+//! | `queue` | AQL and SDMA packets, and the thread that serves them |
+//! | `memory`, `events` | allocations and page tables; what host threads sleep on |
+//!
+//! Only `preload` has global state or ends the process. The rest is tested without ROCm.
+//! Nothing runs until the program opens `/dev/kfd`.
+
+mod clock;
+mod events;
+mod kfd;
+mod memory;
+mod preload;
+mod queue;
+mod symbols;
+mod sync;
+mod target;
+mod topology;

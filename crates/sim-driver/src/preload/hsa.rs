@@ -1,0 +1,106 @@
+//! Makes the runtime a good neighbour to a GPU that shares its cores.
+//!
+//! The runtime loads this library as one of its tools, and so lets it wrap entries of its function
+//! table. That reaches HIP and OpenMP alike, however they were loaded, and chains with a profiler.
+
+use std::ffi::{c_char, c_void};
+use std::sync::OnceLock;
+
+use hsa_sys::{ApiTable, Executable, Family, Signal, Slot, Status, slot};
+
+use super::{driver, ending};
+
+/// `HSA_WAIT_STATE_BLOCKED`: sleep in the driver after a short spin.
+const WAIT_BLOCKED: u32 = 0;
+
+/// The runtime looks for this symbol in every loaded library.
+#[unsafe(no_mangle)]
+static HSA_AMD_TOOL_PRIORITY: u32 = 0;
+
+/// What the table held before.
+struct Wrapped {
+    wait_relaxed: slot::SignalWaitRelaxed,
+    wait_acquire: slot::SignalWaitAcquire,
+    store: slot::SignalStore,
+    freeze: slot::ExecutableFreeze,
+}
+
+/// A runtime that is shut down and started again resets its table to the same functions.
+static WRAPPED: OnceLock<Wrapped> = OnceLock::new();
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn OnLoad(table: *const ApiTable, _: u64, _: u64, _: *const c_void) -> bool {
+    // SAFETY: the runtime passes its table, and calls nothing through it meanwhile. With these major
+    // versions the slots are where `hsa_sys` says.
+    unsafe {
+        let core = (*table).core;
+        if (*table).version.major != ApiTable::MAJOR || (*core).major != Family::MAJOR {
+            ending::refuse("this version of the HSA runtime is not supported");
+        }
+        let wrapped = Wrapped {
+            wait_relaxed: replace(core.cast(), slot::SignalWaitRelaxed, wait_relaxed),
+            wait_acquire: replace(core.cast(), slot::SignalWaitAcquire, wait_acquire),
+            store: replace(core.cast(), slot::SignalStore, store),
+            freeze: replace(core.cast(), slot::ExecutableFreeze, freeze),
+        };
+        WRAPPED.get_or_init(|| wrapped);
+    }
+    ending::watch_exit();
+    true
+}
+
+/// # Safety
+/// `table` has `slot`, and nothing else uses it meanwhile.
+unsafe fn replace<F>(table: *mut u8, slot: Slot<F>, with: F) -> F {
+    // SAFETY: by the contract above.
+    unsafe { table.add(slot.position().offset()).cast::<F>().replace(with) }
+}
+
+fn wrapped() -> &'static Wrapped {
+    WRAPPED.wait()
+}
+
+fn wake_gpu() {
+    ending::refuse_forked_child();
+    if let Some(driver) = driver() {
+        driver.wake();
+    }
+}
+
+// HIP asks to spin while it waits, which would take a core from the interpreter.
+unsafe extern "C" fn wait_relaxed(
+    signal: Signal,
+    condition: u32,
+    value: i64,
+    timeout: u64,
+    _: u32,
+) -> i64 {
+    wake_gpu();
+    // SAFETY: the call is passed on, with another valid wait state.
+    unsafe { (wrapped().wait_relaxed)(signal, condition, value, timeout, WAIT_BLOCKED) }
+}
+
+unsafe extern "C" fn wait_acquire(
+    signal: Signal,
+    condition: u32,
+    value: i64,
+    timeout: u64,
+    _: u32,
+) -> i64 {
+    wake_gpu();
+    // SAFETY: the call is passed on, with another valid wait state.
+    unsafe { (wrapped().wait_acquire)(signal, condition, value, timeout, WAIT_BLOCKED) }
+}
+
+/// This is how a doorbell is rung.
+unsafe extern "C" fn store(signal: Signal, value: i64) {
+    // SAFETY: the call is passed on as it came.
+    unsafe { (wrapped().store)(signal, value) };
+    wake_gpu();
+}
+
+unsafe extern "C" fn freeze(executable: Executable, options: *const c_char) -> Status {
+    ending::watch_exit();
+    // SAFETY: the call is passed on as it came.
+    unsafe { (wrapped().freeze)(executable, options) }
+}

@@ -1,0 +1,66 @@
+//! The symbols that this library exports into the program, and the driver behind them.
+//!
+//! Until the program opens `/dev/kfd`, each exported function only passes its call on.
+
+mod comgr;
+mod drm;
+mod ending;
+mod files;
+mod hsa;
+mod openmp;
+mod real;
+
+use std::sync::{Arc, OnceLock};
+
+use rocspec_devices::Chip;
+
+use crate::kfd::Driver;
+use crate::target::{Mismatch, Target};
+use crate::topology::Topology;
+
+const ARCH_VARIABLE: &str = "ROCSPEC_SIM_ARCH";
+
+static DRIVER: OnceLock<Driver> = OnceLock::new();
+
+/// The driver, if the program has opened it.
+fn driver() -> Option<&'static Driver> {
+    DRIVER.get()
+}
+
+fn open_driver() -> &'static Driver {
+    ending::refuse_forked_child();
+    DRIVER.get_or_init(|| {
+        // SAFETY: `sysconf` has no preconditions.
+        let setting = |name| unsafe { libc::sysconf(name) } as u64;
+        let topology = Topology {
+            chip: chip(),
+            gpus: 1,
+            host_cores: setting(libc::_SC_NPROCESSORS_ONLN),
+            host_memory_bytes: setting(libc::_SC_PHYS_PAGES) * setting(libc::_SC_PAGESIZE),
+        };
+        ending::watch_forks();
+        Driver::new(topology, Arc::new(|halt| ending::abort(halt)))
+            .unwrap_or_else(|error| ending::refuse(format_args!("cannot start: {error}")))
+    })
+}
+
+/// The chip to model.
+fn chip() -> &'static Chip {
+    let name = std::env::var_os(ARCH_VARIABLE).filter(|name| !name.is_empty());
+    let Some(name) = name else { return Chip::DEFAULT };
+    name.to_str().and_then(Chip::named).unwrap_or_else(|| {
+        let known = Chip::names().collect::<Vec<_>>().join(", ");
+        ending::refuse(format_args!(
+            "{ARCH_VARIABLE} is {name:?}, but the architectures are: {known}"
+        ))
+    })
+}
+
+fn device_target() -> Target {
+    Target::of(driver().map_or_else(chip, |driver| driver.topology().chip))
+}
+
+/// Ends a program that is about to use code which the GPU cannot run.
+fn refuse_foreign_code(built_for: Vec<Target>) -> ! {
+    ending::refuse(Mismatch { built_for, device: device_target() })
+}
