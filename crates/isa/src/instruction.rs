@@ -240,7 +240,7 @@ pub struct Memory {
     pub offset_enabled: bool,
     /// A buffer load goes to LDS instead of to registers.
     pub to_lds: bool,
-    /// A DS instruction works on the global data share.
+    /// A DS instruction works on the global data share: here, only a global wave sync.
     pub gds: bool,
     /// The data and number format of a typed buffer access.
     pub format: u8,

@@ -71,6 +71,8 @@ pub(crate) enum Flag {
     Sext1,
     /// So is the third.
     Sext2,
+    /// The integer sources let `neg` and `abs` hold anything.
+    IgnoresSigns,
     /// The destination is also a source: a vector instruction's last, a scalar one's first.
     Accumulate,
     /// The first source is always a literal.
@@ -79,6 +81,16 @@ pub(crate) enum Flag {
     Literal1,
     /// The third is.
     Literal2,
+    /// The first source is a register, not a constant.
+    Register0,
+    /// The first source is a vector register.
+    Vector0,
+    /// So is the third.
+    Vector2,
+    /// The first source is not a vector register.
+    Scalar0,
+    /// Nor is the second.
+    Scalar1,
     /// The last source is the 16-bit immediate.
     Constant,
     /// A SOPP instruction that takes no immediate.
@@ -105,8 +117,10 @@ pub(crate) enum Flag {
     TwoAddresses,
     /// A global wave sync, whose data is in the address field.
     Gws,
-    /// A DS instruction that cannot work on the global data share.
+    /// A DS instruction whose `gds` bit must be clear.
     NoGds,
+    /// An atomic on floating-point numbers.
+    FloatAtomic,
     /// A load that has a bit to send its data to LDS.
     MayLoadLds,
     /// Moves data between memory and LDS.

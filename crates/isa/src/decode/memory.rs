@@ -3,10 +3,15 @@
 use super::Result;
 use super::reader::{Reader, invalid, scalar, vector};
 use crate::table::{Flag, Row, Shape};
-use crate::{Arch, CachePolicy, Detail, Encoding, Instruction, Memory};
+use crate::{Arch, CachePolicy, Detail, Encoding, Instruction, Memory, Opcode};
 
 /// In the scalar address field of a global or scratch access: no register.
 const OFF: u32 = 0x7f;
+
+const M0: u32 = 124;
+const EXEC_LO: u32 = 126;
+const EXEC_HI: u32 = 127;
+const LDS_DIRECT: u32 = 254;
 
 pub(super) fn smem(r: &mut Reader) -> Result<Instruction> {
     let number = r.field(18, 8);
@@ -36,6 +41,8 @@ pub(super) fn smem(r: &mut Reader) -> Result<Instruction> {
     r.skip(32, 32);
     if row.has(Flag::Probe) {
         instruction.immediate = data as u16;
+    } else if has_data && matches!(data, M0 | EXEC_LO | EXEC_HI) {
+        return invalid("data register of a scalar access", data);
     }
     instruction.src[0] = row.sources.first().map(|&shape| scalar(data, shape)).transpose()?;
     instruction.dst = returned(row, glc).map(|shape| scalar(data, shape)).transpose()?;
@@ -53,9 +60,8 @@ pub(super) fn ds(r: &mut Reader) -> Result<Instruction> {
     } else if has_data || row.has(Flag::Gws) {
         memory.offset = r.field(0, 16) as i32;
     }
-    if !row.has(Flag::NoGds) {
-        memory.gds = r.bit(16);
-    }
+    // These chips have no global data share, but a global wave sync still sets its bit.
+    memory.gds = !row.has(Flag::NoGds) && r.bit(16) && row.has(Flag::Gws);
     if row.has(Flag::Gws) && !memory.gds {
         return invalid("gds bit for a global wave sync", 0);
     }
@@ -83,7 +89,7 @@ pub(super) fn flat(r: &mut Reader) -> Result<Instruction> {
     };
     let number = r.field(18, 7);
     let (row, mut instruction) = r.begin(encoding, number)?;
-    let cache = CachePolicy { sc0: r.bit(16), nt: r.bit(17), sc1: r.bit(25) };
+    let cache = CachePolicy { sc0: r.bit(16), nt: r.bit(17), sc1: scope_bit(r, row, 25) };
     let mut memory = Memory { cache, ..Memory::default() };
     let address = r.field(32, 8);
     let (address_dwords, base) = if encoding == Encoding::Flat {
@@ -120,9 +126,7 @@ pub(super) fn buffer(r: &mut Reader, encoding: Encoding) -> Result<Instruction> 
     let typed = encoding == Encoding::Mtbuf;
     let number = if typed { r.field(15, 4) } else { r.field(18, 7) };
     let (row, mut instruction) = r.begin(encoding, number)?;
-    let (sc1, nt) = if typed { (53, 54) } else { (15, 17) };
-    let cache = CachePolicy { sc0: r.bit(14), sc1: r.bit(sc1), nt: r.bit(nt) };
-    let mut memory = Memory { cache, ..Memory::default() };
+    let mut memory = Memory { cache: buffer_cache_policy(r, row), ..Memory::default() };
     let (offset, address, data) = (r.field(0, 12), r.field(32, 8), r.field(40, 8));
     let (descriptor, scalar_offset) = (r.field(48, 5), r.field(56, 8));
     if typed {
@@ -135,6 +139,9 @@ pub(super) fn buffer(r: &mut Reader, encoding: Encoding) -> Result<Instruction> 
         return Ok(Instruction { detail: Detail::Memory(memory), ..instruction });
     }
 
+    if scalar_offset == LDS_DIRECT {
+        return invalid("scalar offset", scalar_offset);
+    }
     memory.offset = offset as i32;
     memory.base = Some(scalar(4 * descriptor, Shape::bits(4))?);
     memory.scalar_offset = Some(r.source(scalar_offset, Shape::bits(1))?);
@@ -151,10 +158,30 @@ pub(super) fn buffer(r: &mut Reader, encoding: Encoding) -> Result<Instruction> 
     if !memory.to_lds {
         let in_agprs = r.bit(55);
         instruction.src[0] = row.sources.first().map(|&s| vector(data, s, in_agprs)).transpose()?;
-        instruction.dst =
-            returned(row, cache.sc0).map(|shape| vector(data, shape, in_agprs)).transpose()?;
+        instruction.dst = returned(row, memory.cache.sc0)
+            .map(|shape| vector(data, shape, in_agprs))
+            .transpose()?;
     }
     Ok(Instruction { detail: Detail::Memory(memory), ..instruction })
+}
+
+fn buffer_cache_policy(r: &mut Reader, row: &Row) -> CachePolicy {
+    let (sc1, nt) = if row.encoding == Encoding::Mtbuf { (53, 54) } else { (15, 17) };
+    let nt = r.bit(nt);
+    if !row.has(Flag::NoAddress) {
+        CachePolicy { sc0: r.bit(14), sc1: scope_bit(r, row, sc1), nt }
+    } else if matches!(row.opcode, Opcode::BufferWbl2 | Opcode::BufferInv) {
+        // Only gfx942 gives these a scope.
+        let [sc0, sc1] = [14, sc1].map(|at| r.bit(at) && r.arch == Arch::Gfx942);
+        CachePolicy { sc0, sc1, nt: false }
+    } else {
+        CachePolicy::default()
+    }
+}
+
+/// The high bit of the scope, which gfx90a's float atomics lack.
+fn scope_bit(r: &mut Reader, row: &Row, at: u32) -> bool {
+    !(r.arch == Arch::Gfx90a && row.has(Flag::FloatAtomic)) && r.bit(at)
 }
 
 /// What comes back: a load's data, and an atomic's old value only if it was asked for.

@@ -1,6 +1,7 @@
 //! From machine words to an [`Instruction`]. The table gives each opcode's operands; the modules
 //! here know where each encoding keeps them.
 
+mod classes;
 mod memory;
 mod reader;
 mod scalar;

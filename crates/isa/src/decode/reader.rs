@@ -3,7 +3,7 @@
 //! The reader notes each bit that it hands out. A set bit that no field claimed makes the
 //! instruction invalid, so data is seldom mistaken for code.
 
-use super::{DecodeError, Result};
+use super::{DecodeError, Result, classes};
 use crate::table::{Row, Shape};
 use crate::{
     Arch, Detail, Encoding, InlineFloat, Instruction, Location, Modifiers, Operand, Special,
@@ -17,6 +17,7 @@ pub(super) struct Reader<'a> {
     /// The length of the encoding in words, without a literal.
     length: usize,
     has_literal: bool,
+    row: Option<&'static Row>,
 }
 
 pub(super) fn invalid<T>(field: &'static str, value: u32) -> Result<T> {
@@ -26,7 +27,7 @@ pub(super) fn invalid<T>(field: &'static str, value: u32) -> Result<T> {
 impl<'a> Reader<'a> {
     pub fn new(arch: Arch, words: &'a [u32]) -> Result<Self> {
         let bits = u64::from(*words.first().ok_or(DecodeError::Truncated)?);
-        Ok(Reader { arch, words, bits, claimed: 0, length: 1, has_literal: false })
+        Ok(Reader { arch, words, bits, claimed: 0, length: 1, has_literal: false, row: None })
     }
 
     /// Whether the first word's top `width` bits are `prefix`; if so, claims them.
@@ -65,13 +66,18 @@ impl<'a> Reader<'a> {
     }
 
     /// Looks up an opcode, and starts an instruction without operands.
-    pub fn begin(&self, encoding: Encoding, number: u32) -> Result<(&'static Row, Instruction)> {
+    pub fn begin(
+        &mut self,
+        encoding: Encoding,
+        number: u32,
+    ) -> Result<(&'static Row, Instruction)> {
         let (arch, number) = (self.arch, number as u16);
         let row = Row::by_number(arch, encoding, number).ok_or(DecodeError::UnknownOpcode {
             arch,
             encoding,
             number,
         })?;
+        self.row = Some(row);
         let instruction = Instruction {
             arch,
             opcode: row.opcode,
@@ -88,6 +94,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn finish(self, instruction: Instruction) -> Result<Instruction> {
+        self.row.map_or(Ok(()), |row| classes::check(row, &instruction))?;
         let words = self.length as u8 + u8::from(self.has_literal);
         match self.bits & !self.claimed {
             0 => Ok(Instruction { size: 4 * words, ..instruction }),
@@ -144,12 +151,6 @@ pub(super) fn scalar(code: u32, shape: Shape) -> Result<Operand> {
         108..=123 if align(code) + dwords <= 124 => {
             return Ok(shape.at(Location::Ttmp(align(code - 108) as u8)));
         }
-        _ if dwords > 2 => return invalid("first scalar register", code),
-        102 => FlatScratchLo,
-        104 => XnackMaskLo,
-        106 => VccLo,
-        125 => Null,
-        126 => ExecLo,
         235 => SharedBase,
         236 => SharedLimit,
         237 => PrivateBase,
@@ -158,6 +159,12 @@ pub(super) fn scalar(code: u32, shape: Shape) -> Result<Operand> {
         251 => Vccz,
         252 => Execz,
         253 => Scc,
+        _ if dwords > 2 => return invalid("first scalar register", code),
+        102 => FlatScratchLo,
+        104 => XnackMaskLo,
+        106 => VccLo,
+        125 => Null,
+        126 => ExecLo,
         _ if dwords > 1 => return invalid("first scalar register", code),
         103 => FlatScratchHi,
         105 => XnackMaskHi,

@@ -73,10 +73,18 @@ pub(super) fn vop3(r: &mut Reader) -> Result<Instruction> {
             if !has_carry {
                 modifiers.abs |= u8::from(r.bit(8 + n) && row.takes_neg(index)) << n;
             }
+        } else if row.has(Flag::OpSel) || row.has(Flag::IgnoresSigns) {
+            r.skip(8 + n, 1);
+            r.skip(61 + n, 1);
         }
     }
+    if row.has(Flag::ByteDst) {
+        r.skip(10, 1);
+        r.skip(63, 1);
+    }
     if row.has(Flag::OpSel) {
-        modifiers.op_sel = r.field(11, 4) as u8;
+        let count = row.named_sources() as u32 + u32::from(row.has(Flag::ByteDst));
+        modifiers.op_sel = (r.field(11, count) | r.field(14, 1) << 3) as u8;
     } else {
         r.skip(11, 4);
     }
@@ -102,6 +110,7 @@ pub(super) fn vop3p(r: &mut Reader) -> Result<Instruction> {
         instruction.src[index] = Some(source(r, code, shape, row.has(Flag::AgprSrc))?);
     }
     if row.has(Flag::AgprSrc) || row.has(Flag::AgprDst) {
+        r.skip(15, 1);
         return Ok(instruction);
     }
     let count = row.sources.len() as u32;
@@ -171,14 +180,15 @@ fn output_scale(field: u32) -> OutputScale {
 }
 
 fn dpp(r: &mut Reader, row: &Row, instruction: &mut Instruction) -> Result<()> {
-    if let Some(&shape) = row.sources.first() {
-        instruction.src[0] = Some(vector(r.field(32, 8), shape, false)?);
-    }
+    let register = r.field(32, 8);
+    instruction.src[0] = row.sources.first().map(|&s| vector(register, s, false)).transpose()?;
     for n in 0..2 {
         if row.takes_neg(n) || row.takes_sext(n) {
             let at = 52 + 2 * n as u32;
             instruction.modifiers.neg |= u8::from(r.bit(at)) << n;
             instruction.modifiers.abs |= u8::from(r.bit(at + 1) && row.takes_neg(n)) << n;
+        } else if row.has(Flag::IgnoresSigns) {
+            r.skip(52 + 2 * n as u32, 2);
         }
     }
     let code = r.field(40, 9);
@@ -226,14 +236,15 @@ fn sdwa(r: &mut Reader, row: &Row, instruction: &mut Instruction) -> Result<()> 
         let is_scalar = r.bit(at + 7);
         instruction.src[n] = Some(r.source(register + if is_scalar { 0 } else { 256 }, shape)?);
         sdwa.src_sel[n] = select(r.field(at, 3))?;
-        if shape.ty.is_float() {
+        if row.takes_neg(n) {
             modifiers.neg |= u8::from(r.bit(at + 4)) << n;
             modifiers.abs |= u8::from(r.bit(at + 5)) << n;
         } else {
             sdwa.sign_extend[n] = r.bit(at + 3);
         }
-        r.skip(at + 6, 1);
     }
+    r.skip(54, 1);
+    r.skip(62, 1);
     if row.encoding == Encoding::Vopc {
         let register = r.field(40, 7);
         if r.bit(47) {
@@ -241,7 +252,10 @@ fn sdwa(r: &mut Reader, row: &Row, instruction: &mut Instruction) -> Result<()> 
         }
     } else {
         if row.has(Flag::WholeDst) {
-            r.skip(40, 5);
+            r.skip(43, 2);
+            if select(r.field(40, 3))? != Select::Dword {
+                return invalid("SDWA selection for a whole register", r.field(40, 3));
+            }
         } else {
             sdwa.dst_sel = select(r.field(40, 3))?;
             sdwa.dst_unused = match r.field(43, 2) {

@@ -40,7 +40,7 @@ fn operand_or_off(line: &mut Line, operand: Option<Operand>) -> fmt::Result {
 
 fn scalar(line: &mut Line, instruction: &Instruction, row: &Row, memory: &Memory) -> fmt::Result {
     if row.has(Flag::Probe) {
-        line.operand(instruction.immediate)?;
+        line.small_number(instruction.immediate)?;
     }
     line.operands(instruction.src[0].or(instruction.dst))?;
     line.operands(memory.base.into_iter().chain(memory.scalar_offset))?;

@@ -39,6 +39,11 @@ impl Line<'_, '_> {
         operands.into_iter().try_for_each(|operand| self.operand(operand))
     }
 
+    /// In decimal up to 64, as an inline constant would be, and in hexadecimal above.
+    fn small_number(&mut self, value: u16) -> fmt::Result {
+        if value <= 64 { self.operand(value) } else { self.operand(format_args!("{value:#x}")) }
+    }
+
     fn option(&mut self, option: impl Display) -> fmt::Result {
         write!(self.f, " {option}")
     }

@@ -13,6 +13,9 @@ impl Display for Operand {
             Location::Ttmp(first) => ("ttmp", first),
             Location::Special(special) => return f.write_str(name(special, self.dwords)),
             Location::InlineInt(value) => return write!(f, "{value}"),
+            Location::InlineFloat(value) if matches!(self.ty, Type::U16 | Type::I16) => {
+                return write!(f, "{:#x}", value.bits().0);
+            }
             Location::InlineFloat(value) => return f.write_str(spelling(value, self.ty)),
             Location::Literal(bits) => return literal(f, bits, self.ty),
         };

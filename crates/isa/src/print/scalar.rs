@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Line;
 use crate::table::{Flag, Row};
-use crate::{Arch, Encoding, Instruction, Location, Opcode, Operand, Type};
+use crate::{Arch, Encoding, Instruction, Opcode};
 
 pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fmt::Result {
     use Opcode::*;
@@ -25,8 +25,7 @@ pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fm
         SSetGprIdxOn | SSetGprIdxMode => index_mode(line, immediate),
         SEndpgm if immediate == 0 => Ok(()),
         SNop | SSetkill | SSethalt | SSleep | SSetprio | STrap | SIncperflevel | SDecperflevel => {
-            let location = Location::Literal(immediate.into());
-            line.operand(Operand { location, ty: Type::U32, dwords: 1 })
+            line.small_number(immediate)
         }
         _ if row.has(Flag::NoImmediate) => Ok(()),
         _ if matches!(row.encoding, Encoding::Sopp | Encoding::Sopk) => line.operand(immediate),

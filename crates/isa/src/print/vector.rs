@@ -5,8 +5,8 @@ use std::fmt;
 use super::Line;
 use crate::table::{Flag, Row};
 use crate::{
-    Detail, Dpp, DppControl, Encoding, Instruction, Location, Operand, OutputScale, Sdwa, Select,
-    Unused,
+    Detail, Dpp, DppControl, Encoding, Instruction, Location, Opcode, Operand, OutputScale, Sdwa,
+    Select, Type, Unused,
 };
 
 pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fmt::Result {
@@ -62,7 +62,7 @@ fn suffix(instruction: &Instruction, row: &Row) -> &'static str {
         Detail::Dpp(_) => "_dpp",
         Detail::Sdwa(_) => "_sdwa",
         _ if instruction.encoding != row.encoding => "_e64",
-        _ if row.has(Flag::E64) || row.opcode == crate::Opcode::VPkFmacF16 => "_e32",
+        _ if row.has(Flag::E64) || row.opcode == Opcode::VPkFmacF16 => "_e32",
         _ => "",
     }
 }
@@ -81,6 +81,9 @@ fn source(
         Detail::Sdwa(sdwa) => sdwa.sign_extend.get(index) == Some(&true),
         _ => neg && row.takes_sext(index),
     };
+    // LLVM spells the constants of `v_ldexp_f16`'s exponent as those of the wider ones.
+    let is_exponent = row.takes_sext(index) && instruction.encoding == Encoding::Vop3;
+    let operand = if is_exponent { Operand { ty: Type::I32, ..operand } } else { operand };
     let always_literal = index > 0 && row.has([Flag::Literal1, Flag::Literal2][index - 1]);
     match (neg, is_set(instruction.modifiers.abs), operand.location) {
         (_, _, Location::Literal(bits)) if always_literal => {

@@ -1,0 +1,59 @@
+//! Refuses sources from a register file that their opcode cannot read.
+
+use super::Result;
+use super::reader::invalid;
+use crate::table::{Flag, Row};
+use crate::{Encoding, Instruction, Location, Operand, Special, Type};
+
+pub(super) fn check(row: &Row, instruction: &Instruction) -> Result<()> {
+    match instruction.sources().enumerate().find(|&(index, source)| !allows(row, index, source)) {
+        Some((index, _)) => invalid("place for this kind of source", index as u32),
+        None => Ok(()),
+    }
+}
+
+fn allows(row: &Row, index: usize, source: Operand) -> bool {
+    use Encoding::*;
+    let is_vector = matches!(source.location, Location::Vgpr(_) | Location::Agpr(_));
+    let is_constant = source.constant().is_some();
+    if source.location == Location::Special(Special::LdsDirect) {
+        let is_vector_alu = matches!(row.encoding, Vop1 | Vop2 | Vopc | Vop3 | Vop3p);
+        let scalar_only = row.has(Flag::Scalar1) && (index == 1 || row.has(Flag::Scalar0));
+        let vector_only =
+            row.has(Flag::Matrix) || (row.has(Flag::Vector0) && !row.has(Flag::ScalarDst));
+        return is_vector_alu && !scalar_only && !vector_only;
+    }
+    match index {
+        _ if source.ty == Type::Mask => {
+            !is_vector && !is_constant && source.location != Location::Special(Special::ExecLo)
+        }
+        2 if row.has(Flag::Matrix) && !row.has(Flag::Sparse) => {
+            is_vector || is_constant || is_read_only(source)
+        }
+        _ if row.has(Flag::Matrix) => is_vector,
+        0 if row.has(Flag::Register0) => !is_constant,
+        0 if row.has(Flag::Vector0) => is_vector,
+        2 if row.has(Flag::Vector2) => is_vector,
+        0 if row.has(Flag::Scalar0) => !is_vector,
+        1 if row.has(Flag::Scalar1) => !is_vector,
+        _ => true,
+    }
+}
+
+/// The hardware's own values, which can stand wherever an inline constant can.
+fn is_read_only(source: Operand) -> bool {
+    use Special::*;
+    matches!(
+        source.location,
+        Location::Special(
+            SharedBase
+                | SharedLimit
+                | PrivateBase
+                | PrivateLimit
+                | PopsExitingWaveId
+                | Vccz
+                | Execz
+                | Scc
+        )
+    )
+}
