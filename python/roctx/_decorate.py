@@ -10,13 +10,13 @@ _R = TypeVar("_R")
 
 
 def decorate(
-    context: "AbstractContextManager[object, None]", function: Callable[_P, _R]
+    context: "AbstractContextManager[object, None]", func: Callable[_P, _R]
 ) -> Callable[_P, _R]:
-    """Return `function`, changed to run inside `context`."""
+    """Return `func`, changed to run inside `context`."""
 
-    @functools.wraps(function)
+    @functools.wraps(func)
     def wrapper(*args: _P.args, **kwargs: _P.kwargs) -> _R:
         with context:
-            return function(*args, **kwargs)
+            return func(*args, **kwargs)
 
     return wrapper

@@ -2,28 +2,31 @@
 //!
 //! The doc comments here are the Python docstrings; `roctx/_native.pyi` gives the types.
 
-mod contexts;
+mod profiler;
+mod range;
 
-use std::ffi::{CString, c_char, c_int};
+use std::ffi::{c_char, c_int};
+use std::ptr;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use roctx::raw::{Forwarder, Provider};
+use roctx::raw::Client;
 
-static API: Forwarder = Forwarder::new(Provider::Any);
+static API: Client = Client::new();
 
-/// Calls `call` with `text` as a C string. Lone surrogates, which UTF-8 lacks, are replaced.
+/// Calls `call` with `text` as a C string: its own UTF-8 form, which CPython ends with a zero byte.
 #[inline]
 fn with_c_string<T>(text: &Bound<'_, PyString>, call: impl FnOnce(*const c_char) -> T) -> T {
     match text.to_str() {
-        // This is the string's own UTF-8 form, which CPython ends with a zero byte.
         Ok(utf8) => call(utf8.as_ptr().cast()),
-        Err(_) => {
-            let replaced = text.to_string_lossy();
-            let before_zero = replaced.split('\0').next().unwrap_or_default();
-            call(CString::new(before_zero).unwrap_or_default().as_ptr())
-        }
+        Err(_) => call(replaced(text).to_str().map_or(ptr::null(), |utf8| utf8.as_ptr().cast())),
     }
+}
+
+/// `text` with replacement characters for its lone surrogates, which UTF-8 lacks.
+#[cold]
+fn replaced<'py>(text: &Bound<'py, PyString>) -> Bound<'py, PyString> {
+    PyString::new(text.py(), &text.to_string_lossy())
 }
 
 /// Record an instant. None records nothing.
@@ -31,7 +34,7 @@ fn with_c_string<T>(text: &Bound<'_, PyString>, call: impl FnOnce(*const c_char)
 #[pyo3(signature = (msg))]
 fn mark(msg: Option<&Bound<'_, PyString>>) {
     if let Some(msg) = msg {
-        // SAFETY: `with_c_string` gives a C string.
+        // SAFETY: `with_c_string` gives null or a C string.
         with_c_string(msg, |text| unsafe { API.mark(text) });
     }
 }
@@ -39,7 +42,7 @@ fn mark(msg: Option<&Bound<'_, PyString>>) {
 /// Open a range inside this thread's open ones, and return its level, from 0.
 #[pyfunction(name = "rangePush")]
 fn range_push(msg: &Bound<'_, PyString>) -> c_int {
-    // SAFETY: `with_c_string` gives a C string.
+    // SAFETY: `with_c_string` gives null or a C string.
     with_c_string(msg, |text| unsafe { API.push(text) })
 }
 
@@ -53,7 +56,7 @@ fn range_pop() -> c_int {
 #[pyfunction(name = "rangeStart")]
 #[pyo3(signature = (msg))]
 fn range_start(msg: Option<&Bound<'_, PyString>>) -> Option<u64> {
-    // SAFETY: `with_c_string` gives a C string.
+    // SAFETY: `with_c_string` gives null or a C string.
     msg.map(|msg| with_c_string(msg, |text| unsafe { API.start(text) }))
 }
 
@@ -89,7 +92,7 @@ fn get_thread_id() -> u64 {
 /// Name this thread in the trace.
 #[pyfunction(name = "nameOsThread")]
 fn name_os_thread(name: &Bound<'_, PyString>) -> c_int {
-    // SAFETY: `with_c_string` gives a C string.
+    // SAFETY: `with_c_string` gives null or a C string.
     with_c_string(name, |name| unsafe { API.name_thread(name) })
 }
 
@@ -97,14 +100,12 @@ fn name_os_thread(name: &Bound<'_, PyString>) -> c_int {
 #[pyfunction(name = "nameHipDevice")]
 #[pyo3(signature = (name, device_id = 0))]
 fn name_hip_device(name: &Bound<'_, PyString>, device_id: c_int) -> c_int {
-    // SAFETY: `with_c_string` gives a C string.
+    // SAFETY: `with_c_string` gives null or a C string.
     with_c_string(name, |name| unsafe { API.name_hip_device(name, device_id) })
 }
 
 #[pymodule]
 mod _native {
-    #[pymodule_export]
-    use super::contexts::{RoctxProfiler, RoctxRange};
     use super::*;
     #[pymodule_export]
     use super::{
@@ -113,8 +114,16 @@ mod _native {
     };
 
     #[pymodule_init]
-    fn add_version(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        let version = PyDict::new(module.py());
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        let py = module.py();
+        // Written in Python, as only a real function binds, pickles and inspects like one.
+        let decorate = py.import("roctx._decorate")?.getattr("decorate")?;
+        for class in [range::class(py)?, py.get_type::<profiler::RoctxProfiler>()] {
+            class.setattr("__call__", &decorate)?;
+            module.add(class.name()?, class)?;
+        }
+
+        let version = PyDict::new(py);
         for (part, number) in [
             ("major", env!("CARGO_PKG_VERSION_MAJOR")),
             ("minor", env!("CARGO_PKG_VERSION_MINOR")),

@@ -26,8 +26,13 @@ struct Slot {
     busy: Cell<bool>,
 }
 
-thread_local! {
-    static SLOT: Slot = const { Slot { recording: Cell::new(ptr::null_mut()), busy: Cell::new(false) } };
+roctx::static_tls!(fn thread_slot() -> *mut Slot);
+
+#[inline(always)]
+fn slot() -> &'static Slot {
+    // SAFETY: zeroes are a valid slot. It lasts as long as the thread, which a reference to a
+    // cell cannot leave.
+    unsafe { &*thread_slot() }
 }
 
 /// The calling thread's id.
@@ -40,8 +45,7 @@ pub(crate) fn id() -> u32 {
 /// another one.
 #[inline(always)]
 pub(crate) fn with_recording<T>(work: impl FnOnce(&mut Recording) -> T) -> Option<T> {
-    // SAFETY: the slot has no destructor, so it lasts as long as the thread.
-    let slot = unsafe { &*SLOT.with(ptr::from_ref) };
+    let slot = slot();
     if slot.busy.replace(true) {
         return None;
     }
@@ -75,21 +79,20 @@ fn begin_recording() -> *mut Recording {
 }
 
 extern "C" fn end_recording(_: *mut c_void) {
-    SLOT.with(|slot| {
-        // A thread that was ended in the middle of a record keeps its lane from later ones.
-        if slot.busy.replace(true) {
-            return;
-        }
-        let recording = slot.recording.replace(ptr::null_mut());
-        if !recording.is_null() {
-            // SAFETY: this is the thread's box, which is not in use and now out of reach.
-            drop(unsafe { Box::from_raw(recording) });
-        }
-        slot.busy.set(false);
-    });
+    let slot = slot();
+    // A thread that was ended in the middle of a record keeps its lane from later ones.
+    if slot.busy.replace(true) {
+        return;
+    }
+    let recording = slot.recording.replace(ptr::null_mut());
+    if !recording.is_null() {
+        // SAFETY: this is the thread's box, which is not in use and now out of reach.
+        drop(unsafe { Box::from_raw(recording) });
+    }
+    slot.busy.set(false);
 }
 
 /// Lets go of this thread's state untouched, as in a forked child its lane is the parent's.
 pub(crate) fn abandon_recording() {
-    SLOT.with(|slot| slot.recording.set(ptr::null_mut()));
+    slot().recording.set(ptr::null_mut());
 }

@@ -38,19 +38,21 @@ pub(crate) mod header {
 
 /// A record's first byte.
 pub(crate) mod tag {
-    pub(crate) const SHORT_PUSH: u8 = 1;
-    pub(crate) const SHORT_POP: u8 = 2;
+    /// A byte with this bit begins the short form of a push or a pop.
+    pub(crate) const SHORT: u8 = 0x80;
+    /// In a short form, the bit that makes it a pop.
+    pub(crate) const SHORT_POP: u8 = 0x40;
 
-    pub(crate) const MARK: u8 = 3;
-    pub(crate) const PUSH: u8 = 4;
-    pub(crate) const POP: u8 = 5;
-    pub(crate) const START: u8 = 6;
-    pub(crate) const STOP: u8 = 7;
-    pub(crate) const THREAD: u8 = 8;
-    pub(crate) const PAUSE: u8 = 9;
-    pub(crate) const RESUME: u8 = 10;
-    pub(crate) const GAP: u8 = 11;
-    pub(crate) const EXIT: u8 = 12;
+    pub(crate) const MARK: u8 = 1;
+    pub(crate) const PUSH: u8 = 2;
+    pub(crate) const POP: u8 = 3;
+    pub(crate) const START: u8 = 4;
+    pub(crate) const STOP: u8 = 5;
+    pub(crate) const THREAD: u8 = 6;
+    pub(crate) const PAUSE: u8 = 7;
+    pub(crate) const RESUME: u8 = 8;
+    pub(crate) const GAP: u8 = 9;
+    pub(crate) const EXIT: u8 = 10;
 
     /// From this tag on, a head's value is the length of a payload that follows it.
     pub(crate) const FIRST_WITH_PAYLOAD: u8 = 32;
@@ -84,7 +86,7 @@ pub(crate) struct Head {
 
 impl Head {
     pub(crate) const BYTES: usize = 16;
-    pub(crate) const SHORT_BYTES: usize = 8;
+    pub(crate) const SHORT_BYTES: usize = 4;
 
     #[inline]
     pub(crate) fn to_bytes(self) -> [u8; Self::BYTES] {
@@ -93,37 +95,37 @@ impl Head {
     }
 
     /// The short form of a push or pop, which needs a small depth and a recent `previous` time.
+    /// Only ranges that come this thickly make the size of the log matter.
     #[inline]
     pub(crate) fn to_short_bytes(self, previous: u64) -> Option<[u8; Self::SHORT_BYTES]> {
-        let tag = match self.tag {
-            tag::PUSH => tag::SHORT_PUSH,
-            tag::POP => tag::SHORT_POP,
+        let form = match self.tag {
+            tag::PUSH => tag::SHORT,
+            tag::POP => tag::SHORT | tag::SHORT_POP,
             _ => return None,
         };
         let elapsed = self.time.wrapping_sub(previous);
-        let word = u64::from(tag) | u64::from(self.slot) << 8 | self.value << 20 | elapsed << 32;
-        (self.value >> 12 == 0 && elapsed >> 32 == 0).then(|| word.to_le_bytes())
+        let word = u64::from(form) | self.value | u64::from(self.slot) << 8 | elapsed << 20;
+        (self.value < 1 << 6 && elapsed < 1 << 12).then(|| (word as u32).to_le_bytes())
     }
 
     /// Reads either form off the front of `bytes`, and says how long it was.
     #[inline]
     pub(crate) fn parse(bytes: &[u8], previous: u64) -> Option<(Self, usize)> {
-        let (word, rest) = bytes.split_first_chunk()?;
-        let word = u64::from_le_bytes(*word);
-        let tag = match word as u8 {
-            tag::SHORT_PUSH => tag::PUSH,
-            tag::SHORT_POP => tag::POP,
-            tag => {
-                let time = u64::from_le_bytes(*rest.first_chunk()?);
-                let head = Self { tag, slot: (word >> 8) as u16, value: word >> 24, time };
-                return Some((head, Self::BYTES));
-            }
+        let first = *bytes.first()?;
+        if first & tag::SHORT == 0 {
+            let bits = u128::from_le_bytes(*bytes.first_chunk()?);
+            let (word, time) = (bits as u64, (bits >> 64) as u64);
+            let head = Self { tag: first, slot: (word >> 8) as u16, value: word >> 24, time };
+            return Some((head, Self::BYTES));
+        }
+        let word = u32::from_le_bytes(*bytes.first_chunk()?);
+        let head = Self {
+            tag: if first & tag::SHORT_POP == 0 { tag::PUSH } else { tag::POP },
+            slot: (word >> 8) as u16 & 0xfff,
+            value: (first & 0x3f).into(),
+            time: previous.wrapping_add((word >> 20).into()),
         };
-        let (slot, value) = ((word >> 8) as u16 & 0xfff, word >> 20 & 0xfff);
-        Some((
-            Self { tag, slot, value, time: previous.wrapping_add(word >> 32) },
-            Self::SHORT_BYTES,
-        ))
+        Some((head, Self::SHORT_BYTES))
     }
 }
 

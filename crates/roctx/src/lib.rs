@@ -17,15 +17,14 @@
 //! ```
 
 pub mod raw;
+mod static_tls;
 
 use std::ffi::{c_char, c_void};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use self::raw::{Forwarder, Provider};
-
-static API: Forwarder = Forwarder::new(Provider::Any);
+static API: raw::Client = raw::Client::new();
 
 /// Records an instant.
 #[inline]

@@ -10,15 +10,13 @@ use std::{mem, ptr};
 /// The thread id that stands for every thread.
 pub const ALL_THREADS: u64 = 0;
 
-/// Whose ROCTx functions a [`Forwarder`] may call.
-#[derive(Clone, Copy, Debug)]
-pub enum Provider {
-    /// Those of any library in the process's global scope, such as the one that rocprofv3 preloads.
-    Any,
-    /// Only those of rocspec's preloaded tool. For a library that exports the same names, and
-    /// would otherwise find itself.
-    Tool,
-}
+/// For code that uses ROCTx. It calls any library in the process's global scope, such as the one
+/// that rocprofv3 preloads.
+pub type Client = Forwarder<false>;
+
+/// For a library that exports the C API. It calls only rocspec's preloaded tool, as it would
+/// otherwise find itself.
+pub type CLibrary = Forwarder<true>;
 
 /// The provider's functions. The older ROCTx library has only the first five.
 #[derive(Debug, Default)]
@@ -38,7 +36,7 @@ struct Functions {
 }
 
 impl Functions {
-    fn find(provider: Provider) -> Self {
+    fn find(only_the_tool: bool) -> Self {
         // SAFETY: a null name loads nothing; it gives the handle of the global scope.
         let scope = unsafe { libc::dlopen(ptr::null(), libc::RTLD_LAZY) };
         let symbol = |name: &CStr| {
@@ -50,7 +48,7 @@ impl Functions {
                 address
             }
         };
-        if matches!(provider, Provider::Tool) && symbol(c"ROCSPEC_TOOL_LOG_FORMAT").is_null() {
+        if only_the_tool && symbol(c"ROCSPEC_TOOL_LOG_FORMAT").is_null() {
             return Self::default();
         }
         #[expect(clippy::missing_transmute_annotations, reason = "the fields give the types")]
@@ -77,26 +75,37 @@ impl Functions {
 static NEXT_UNTRACED_RANGE: AtomicU64 = AtomicU64::new(1);
 
 thread_local! {
-    static UNTRACED_DEPTH: Cell<c_int> = const { Cell::new(0) };
+    static CLIENT_DEPTH: Cell<c_int> = const { Cell::new(0) };
 }
+
+crate::static_tls!(fn c_library_depth() -> *mut Cell<c_int>);
 
 /// Forwards each call to a provider, looked for on first use. Without one, it counts levels and
 /// ids itself, and the calls that return a status return 0.
-#[derive(Debug)]
-pub struct Forwarder {
-    provider: Provider,
+#[derive(Debug, Default)]
+pub struct Forwarder<const IS_C_LIBRARY: bool> {
     functions: OnceLock<Functions>,
 }
 
-impl Forwarder {
-    /// A forwarder to `provider`.
-    pub const fn new(provider: Provider) -> Self {
-        Self { provider, functions: OnceLock::new() }
+impl<const IS_C_LIBRARY: bool> Forwarder<IS_C_LIBRARY> {
+    /// A forwarder that has not looked yet.
+    pub const fn new() -> Self {
+        Self { functions: OnceLock::new() }
     }
 
     #[inline]
     fn functions(&self) -> &Functions {
-        self.functions.get_or_init(|| Functions::find(self.provider))
+        self.functions.get_or_init(|| Functions::find(IS_C_LIBRARY))
+    }
+
+    #[inline]
+    fn with_untraced_depth(change: impl FnOnce(&Cell<c_int>) -> c_int) -> c_int {
+        // SAFETY: the cell is this thread's, and zero is a valid value.
+        if IS_C_LIBRARY {
+            change(unsafe { &*c_library_depth() })
+        } else {
+            CLIENT_DEPTH.with(change)
+        }
     }
 
     /// Whether the calls go anywhere. If not, their strings are never read.
@@ -126,7 +135,7 @@ impl Forwarder {
         match self.functions().push {
             // SAFETY: the caller vouches for `text`.
             Some(push) => unsafe { push(text) },
-            None => UNTRACED_DEPTH.with(|depth| depth.replace(depth.get().wrapping_add(1))),
+            None => Self::with_untraced_depth(|depth| depth.replace(depth.get().wrapping_add(1))),
         }
     }
 
@@ -135,7 +144,7 @@ impl Forwarder {
     pub fn pop(&self) -> c_int {
         match self.functions().pop {
             Some(pop) => pop(),
-            None => UNTRACED_DEPTH.with(|depth| {
+            None => Self::with_untraced_depth(|depth| {
                 let level = depth.get().wrapping_sub(1);
                 depth.set(level.max(0));
                 level

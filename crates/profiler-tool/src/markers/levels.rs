@@ -11,9 +11,14 @@ pub(super) struct Levels {
     recorded: [Cell<bool>; TRACKED],
 }
 
+roctx::static_tls!(fn thread_levels() -> *mut Levels);
+
 impl Levels {
-    pub(super) const fn new() -> Self {
-        Self { depth: Cell::new(0), recorded: [const { Cell::new(false) }; TRACKED] }
+    #[inline(always)]
+    pub(super) fn of_this_thread() -> &'static Self {
+        // SAFETY: zeroes are an empty stack. It lasts as long as the thread, which a reference to
+        // a cell cannot leave.
+        unsafe { &*thread_levels() }
     }
 
     /// Opens a level and returns it.

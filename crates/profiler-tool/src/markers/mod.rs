@@ -3,13 +3,15 @@
 
 #![allow(non_snake_case, reason = "the names are those of the C API")]
 
+mod c_string;
 mod levels;
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use rocspec_record::{Domain, FORMAT_VERSION, Named, Record};
 
+use self::c_string::bytes;
 use self::levels::Levels;
 use crate::{recorder, thread};
 
@@ -21,22 +23,10 @@ static NEXT_RANGE: AtomicU64 = AtomicU64::new(1);
 /// Until a start has been recorded, no stop can matter.
 static ANY_START_RECORDED: AtomicBool = AtomicBool::new(false);
 
-thread_local! {
-    static LEVELS: Levels = const { Levels::new() };
-}
-
 /// Leaves the ranges that are open at a `fork` to the parent's trace.
 pub(crate) fn forget_open_ranges() {
-    LEVELS.with(Levels::forget);
+    Levels::of_this_thread().forget();
     ANY_START_RECORDED.store(false, Ordering::Relaxed);
-}
-
-/// # Safety
-/// `text` must be null, which counts as empty, or a C string that outlives `'a`.
-#[inline]
-unsafe fn bytes<'a>(text: *const c_char) -> &'a [u8] {
-    // SAFETY: the caller vouches for a pointer that is not null.
-    if text.is_null() { &[] } else { unsafe { CStr::from_ptr(text) }.to_bytes() }
 }
 
 #[unsafe(no_mangle)]
@@ -50,7 +40,7 @@ unsafe extern "C" fn roctxMarkA(message: *const c_char) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn roctxRangePushA(message: *const c_char) -> c_int {
     let recording = recorder::is_recording(Domain::Marker);
-    let depth = LEVELS.with(|levels| levels.push(recording));
+    let depth = Levels::of_this_thread().push(recording);
     if recording {
         // SAFETY: the API asks for a C string.
         recorder::write_unordered(&Record::Push { text: unsafe { bytes(message) }, depth });
@@ -60,7 +50,7 @@ unsafe extern "C" fn roctxRangePushA(message: *const c_char) -> c_int {
 
 #[unsafe(no_mangle)]
 extern "C" fn roctxRangePop() -> c_int {
-    let Some((depth, recorded)) = LEVELS.with(Levels::pop) else { return -1 };
+    let Some((depth, recorded)) = Levels::of_this_thread().pop() else { return -1 };
     if recorded.unwrap_or_else(|| recorder::is_traced(Domain::Marker)) {
         recorder::write_unordered(&Record::Pop { depth });
     }

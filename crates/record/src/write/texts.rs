@@ -71,10 +71,48 @@ impl Texts {
         loop {
             let Bucket { start, length, number } = self.buckets[index];
             let start = start as usize;
-            if number == 0 || self.content.get(start..start + length as usize) == Some(text) {
+            let stored = self.content.get(start..start + length as usize);
+            if number == 0 || stored.is_some_and(|stored| same(stored, text)) {
                 return index;
             }
             index = (index + 1) % BUCKETS;
+        }
+    }
+}
+
+/// `a == b`, without the call into the C library, which takes longer than comparing a name.
+#[inline(always)]
+fn same(a: &[u8], b: &[u8]) -> bool {
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            0 => true,
+            1 => a[0] == b[0],
+            2..4 => same_ends::<2>(a, b),
+            4..8 => same_ends::<4>(a, b),
+            8..16 => same_ends::<8>(a, b),
+            16..32 => same_ends::<16>(a, b),
+            32..64 => same_ends::<32>(a, b),
+            _ => a == b,
+        }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_that_differ_in_any_one_byte_are_told_apart() {
+        for length in 0..70 {
+            let text = vec![b'a'; length];
+            assert!(same(&text, &text.clone()) && !same(&text, &vec![b'a'; length + 1]));
+            for place in 0..length {
+                let mut other = text.clone();
+                other[place] = b'b';
+                assert!(!same(&text, &other), "byte {place} of {length}");
+            }
         }
     }
 }

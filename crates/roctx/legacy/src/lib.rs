@@ -5,9 +5,9 @@ use std::ffi::{c_char, c_int};
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::{mem, ptr};
 
-use roctx::raw::{Forwarder, Provider};
+use roctx::raw::CLibrary;
 
-static API: Forwarder = Forwarder::new(Provider::Tool);
+static API: CLibrary = CLibrary::new();
 
 /// Exports functions under the version `ROCTX_4.1`. rustc cannot version its own exports, so each
 /// is a jump in assembly.

@@ -7,9 +7,9 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use roctx::raw::{Forwarder, Provider};
+use roctx::raw::CLibrary;
 
-static API: Forwarder = Forwarder::new(Provider::Tool);
+static API: CLibrary = CLibrary::new();
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn roctxMarkA(message: *const c_char) {
