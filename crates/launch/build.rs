@@ -52,10 +52,7 @@ fn main() -> Result<()> {
     let mut watched = BTreeSet::from([workspace.join("Cargo.toml"), workspace.join("Cargo.lock")]);
     let mut take = |libraries: &[Library]| -> Result<Vec<(String, PathBuf)>> {
         let mut files = Vec::new();
-        for (package, stem, name) in libraries {
-            if !present(workspace, package) {
-                continue;
-            }
+        for (_, stem, name) in libraries {
             let sources = sources_of(&built.join(format!("{stem}.d")))?;
             watched.extend(sources.into_iter().filter(|source| !source.starts_with(&target_dir)));
             // A copy, because another profile's build may replace the original before rustc reads it.
@@ -66,9 +63,6 @@ fn main() -> Result<()> {
     };
     let (preloads, mut roctx) = (take(&PRELOADS)?, take(&ROCTX)?);
     for (folder, name) in ROCTX_FOLDERS {
-        if !workspace.join(folder).exists() {
-            continue;
-        }
         list_files(&workspace.join(folder), name, &mut roctx)?;
         watched.insert(workspace.join(folder));
     }
@@ -79,11 +73,6 @@ fn main() -> Result<()> {
         println!("cargo::rerun-if-changed={}", path.display());
     }
     Ok(())
-}
-
-fn present(workspace: &Path, package: &str) -> bool {
-    fs::read_to_string(workspace.join("Cargo.lock"))
-        .is_ok_and(|lock| lock.contains(&format!("name = \"{package}\"")))
 }
 
 /// Returns the folder that holds the libraries.
@@ -98,13 +87,11 @@ fn build_libraries(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
     cargo.args(["build", "--locked", "--lib", "--profile", "embedded", "--target", &triple]);
     cargo.arg("--target-dir").arg(target_dir).env("CARGO_BUILD_BUILD_DIR", target_dir);
     for (package, ..) in PRELOADS.iter().chain(&ROCTX) {
-        if present(workspace, package) {
-            cargo.args(["--package", package]);
-        }
+        cargo.args(["--package", package]);
     }
     // Cargo would read anything on standard output as this script's instructions.
     cargo.env("PYO3_NO_PYTHON", "1").current_dir(workspace).stdout(std::io::stderr());
-    if cargo.get_args().any(|argument| argument == "--package") && !cargo.status()?.success() {
+    if !cargo.status()?.success() {
         return Err("the embedded libraries do not build".into());
     }
     Ok(target_dir.join(triple).join("embedded"))

@@ -63,3 +63,25 @@ fn wrong_requests_are_refused_by_name() {
     );
     assert_eq!(fs::read_to_string(project.path("main.hip")).unwrap(), "int main() {}");
 }
+
+#[test]
+fn hip_and_c_make_one_program_that_runs_on_the_gpu() {
+    let main = r#"
+        #include <hip/hip_runtime.h>
+        #include <cstdio>
+        extern "C" int factor();
+        __global__ void scale(int *value, int factor) { *value *= factor; }
+        int main() {
+            int *value;
+            if (hipHostMalloc(&value, sizeof *value)) return 1;
+            *value = 6;
+            scale<<<1, 1>>>(value, factor());
+            if (hipDeviceSynchronize()) return 1;
+            std::printf("%d", *value);
+        }"#;
+    let factor = "int factor(void) { int class = 7; return class; }";
+    let project = Project::new(&[("main.cpp", main), ("factor.c", factor)]);
+    let build = ["build", "main.cpp", "factor.c", "-o", "main", "--", "-Werror"];
+    project.rocspec(&build).env("PATH", "").assert().success();
+    project.rocspec(&["run", "--", "./main"]).assert().success().stdout("42");
+}

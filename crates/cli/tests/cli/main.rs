@@ -4,6 +4,7 @@
 
 mod build;
 mod doctor;
+mod install;
 mod run;
 mod support;
 mod trace;

@@ -103,6 +103,11 @@ impl BuildRequest {
         arguments.extend(["-fuse-ld=lld".into(), joined("-L", toolchain.library_dir())]);
         arguments.extend(["-Xlinker", "-rpath", "-Xlinker"].map(Into::into));
         arguments.push(toolchain.library_dir().into());
+        if self.language == Language::OpenMp {
+            // AMD's ROCm keeps the OpenMP runtime beside the compiler.
+            arguments.extend(["-Xlinker", "-rpath", "-Xlinker"].map(Into::into));
+            arguments.push(toolchain.llvm_bin.with_file_name("lib").into());
+        }
         arguments.push("-Wl,--push-state,--as-needed,-lamdhip64,--pop-state".into());
         arguments.push("--end-no-unused-arguments".into());
         arguments

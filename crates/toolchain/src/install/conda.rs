@@ -33,7 +33,6 @@ pub(super) fn install(workshop: &Workshop) -> Result<(), Error> {
             .env("MAMBA_ROOT_PREFIX", &downloads)
             .env("CONDA_PKGS_DIRS", downloads.join("pkgs"))
             .env("XDG_CACHE_HOME", &downloads)
-            .env("MAMBA_REGISTER_ENVS", "false")
             // Links into the downloads would dangle once those are removed.
             .env("MAMBA_ALLOW_SOFTLINKS", "false");
         command
