@@ -1,0 +1,125 @@
+//! Steps, the closures that instructions are lowered to, and what they run with.
+
+use rocspec_isa::{Encoding, Instruction};
+
+use crate::memory::{GlobalMemory, Lds};
+use crate::wave::{Register, Row, Variant, Wave};
+use crate::{Cause, Simd, memory, scalar, vector};
+
+/// Why a wave leaves its block before the end.
+pub enum Stop {
+    /// The step has set the wave's `pc`, and perhaps its status.
+    Leave,
+    Fault(Box<LaneFault>),
+}
+
+pub struct LaneFault {
+    pub cause: Cause,
+    pub lane: Option<usize>,
+}
+
+impl Stop {
+    #[cold]
+    pub fn fault(cause: Cause, lane: Option<usize>) -> Stop {
+        Stop::Fault(Box::new(LaneFault { cause, lane }))
+    }
+}
+
+pub type Step = Box<dyn Fn(&mut Wave, &mut Context) -> Result<(), Stop> + Send + Sync>;
+
+/// What a wave's steps reach beyond the wave. Each host thread has one.
+pub struct Context {
+    /// Where results are computed, to be swapped into their registers.
+    pub spare: [Box<Row>; 4],
+    pub simd: Simd,
+    pub global: GlobalMemory,
+    pub lds: Lds,
+    /// Counts, within a turn, what a wave would do if it were waiting for someone else's store.
+    pub polls: u32,
+}
+
+impl Context {
+    /// After so many polls, a wave is taken to be waiting.
+    pub const POLL_LIMIT: u32 = 32;
+
+    /// Moves the lanes in `mask` from the first spare rows into `registers`.
+    #[inline(always)]
+    pub fn commit(&mut self, wave: &mut Wave, registers: &[Register], mask: u64) {
+        for (spare, &register) in self.spare.iter_mut().zip(registers) {
+            if mask != u64::MAX {
+                self.simd.keep_inactive(spare, wave.row(register), mask);
+            }
+            wave.swap_row(register, spare);
+        }
+    }
+}
+
+/// The interpreter lacks this instruction, or this form of it.
+#[derive(Debug)]
+pub struct Unimplemented;
+
+pub type Lowered<T = ()> = Result<T, Unimplemented>;
+
+/// Collects the steps of a block.
+pub struct Emitter {
+    pub simd: Simd,
+    pub variant: Variant,
+    /// The address of the instruction that is being lowered.
+    pub pc: u64,
+    pub steps: Vec<Step>,
+    /// How many rows of the vector file the steps reach.
+    pub rows: usize,
+    /// Set by an instruction that never falls through, or that changes the [`Variant`].
+    pub ends_block: bool,
+    temporaries: u16,
+}
+
+impl Emitter {
+    pub fn new(simd: Simd, variant: Variant, pc: u64) -> Self {
+        Emitter { simd, variant, pc, steps: Vec::new(), rows: 0, ends_block: false, temporaries: 0 }
+    }
+
+    /// Appends the steps of the instruction at `self.pc`, or none of them.
+    pub fn lower(&mut self, instruction: &Instruction) -> Lowered {
+        use Encoding::*;
+        self.temporaries = 0;
+        let before = self.steps.len();
+        match instruction.encoding {
+            Sop1 | Sop2 | Sopc | Sopk | Sopp => scalar::lower(self, instruction),
+            Vop1 | Vop2 | Vopc | Vop3 | Vop3p => vector::lower(self, instruction),
+            Smem | Ds | Flat | Global | Scratch | Mubuf => memory::lower(self, instruction),
+            _ => Err(Unimplemented),
+        }
+        .inspect_err(|_| self.steps.truncate(before))
+    }
+
+    /// Appends a step that can fault or leave the block.
+    pub fn step(
+        &mut self,
+        step: impl Fn(&mut Wave, &mut Context) -> Result<(), Stop> + Send + Sync + 'static,
+    ) {
+        self.steps.push(Box::new(step));
+    }
+
+    /// Appends a step after which the wave always goes on.
+    pub fn effect(&mut self, effect: impl Fn(&mut Wave, &mut Context) + Send + Sync + 'static) {
+        self.step(move |wave, context| {
+            effect(wave, context);
+            Ok(())
+        });
+    }
+
+    /// Ends the block with a fault of the whole wave.
+    pub fn fault(&mut self, cause: Cause) {
+        self.ends_block = true;
+        self.step(move |_, _| Err(Stop::fault(cause.clone(), None)));
+    }
+
+    /// The first of `count` consecutive rows that are free until the instruction ends.
+    pub fn temporaries(&mut self, count: usize) -> Register {
+        let first = Register(self.temporaries);
+        self.temporaries += count as u16;
+        debug_assert!(self.temporaries <= Register::TEMPORARIES);
+        first
+    }
+}

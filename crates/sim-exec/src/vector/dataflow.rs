@@ -1,0 +1,219 @@
+//! Chains kernels together: the steps that bring operands into rows and results into registers.
+
+use rocspec_isa::{Location, Operand};
+
+use super::kernel::{Body, Kernel, kernel};
+use crate::scalar::{Scalar, Target};
+use crate::step::{Emitter, Lowered, Unimplemented};
+use crate::wave::{Register, Row, Wave};
+
+/// One dword of every lane.
+#[derive(Clone, Copy)]
+pub enum Value {
+    Register(Register),
+    Constant(u32),
+    LaneId,
+}
+
+/// A result whose step is not emitted until it is known where the result should go.
+pub struct Pending {
+    kernel: &'static Kernel,
+    inputs: Vec<Value>,
+    /// Where the kernel's flag will be, if it has one.
+    pub flag: Option<Register>,
+}
+
+impl Pending {
+    pub fn rows(&self) -> usize {
+        self.kernel.result.rows
+    }
+}
+
+impl Emitter {
+    /// The first register of an operand that must be in the vector file.
+    pub fn register(&mut self, operand: Option<Operand>) -> Lowered<Register> {
+        let operand = operand.ok_or(Unimplemented)?;
+        let first = match operand.location {
+            Location::Vgpr(number) => Register::V0.plus(number.into()),
+            Location::Agpr(number) => Register::A0.plus(number.into()),
+            _ => return Err(Unimplemented),
+        };
+        self.rows = self.rows.max(usize::from(first.0) + usize::from(operand.dwords));
+        Ok(first)
+    }
+
+    /// One dword of any operand.
+    pub fn dword(&mut self, operand: Operand, index: usize) -> Lowered<Value> {
+        if let Ok(first) = self.register(Some(operand)) {
+            return Ok(Value::Register(first.plus(index)));
+        }
+        Ok(match Scalar::of(Some(operand))?.dword(index) {
+            Err(constant) => Value::Constant(constant),
+            Ok(slot) => {
+                let row = self.temporaries(1);
+                self.effect(move |wave, context| {
+                    let value = wave.scalar(slot);
+                    context.simd.fill(wave.row_mut(row), value);
+                });
+                Value::Register(row)
+            }
+        })
+    }
+
+    /// A lane mask as a kernel's `bool` argument.
+    pub fn expand(&mut self, mask: Scalar) -> Value {
+        let row = self.temporaries(1);
+        self.effect(move |wave, context| {
+            let mask = mask.read(wave);
+            context.simd.expand(wave.row_mut(row), mask);
+        });
+        Value::Register(row)
+    }
+
+    /// Writes the lanes among `enabled` whose `flags` equal `wanted` to two targets.
+    pub fn compress(
+        &mut self,
+        flags: Register,
+        wanted: bool,
+        enabled: Scalar,
+        targets: [Target; 2],
+    ) {
+        let wanted = u32::from(wanted).wrapping_neg();
+        self.effect(move |wave, context| {
+            let mask = context.simd.lanes_equal(wave.row(flags), wanted) & enabled.read(wave);
+            targets.iter().for_each(|target| target.write(wave, mask));
+        });
+    }
+
+    pub fn pending(&mut self, kernel: &'static Kernel, inputs: &[Value]) -> Pending {
+        let flag = kernel.has_flag.then(|| self.temporaries(1));
+        Pending { kernel, inputs: inputs.to_vec(), flag }
+    }
+
+    /// Passes a result on to `kernel`, followed by `more` arguments.
+    pub fn then(&mut self, result: Pending, kernel: &'static Kernel, more: &[Value]) -> Pending {
+        let rows = result.rows();
+        let first = self.evaluate(result);
+        let inputs =
+            (0..rows).map(|row| Value::Register(first.plus(row))).chain(more.iter().copied());
+        self.pending(kernel, &inputs.collect::<Vec<_>>())
+    }
+
+    /// Computes all lanes of a result into temporaries.
+    pub fn evaluate(&mut self, result: Pending) -> Register {
+        let first = self.temporaries(result.rows());
+        self.write(result, first, Scalar::ALL_LANES);
+        first
+    }
+
+    /// Computes a one-row kernel into a temporary.
+    pub fn compute(&mut self, kernel: &'static Kernel, inputs: &[Value]) -> Value {
+        let result = self.pending(kernel, inputs);
+        Value::Register(self.evaluate(result))
+    }
+
+    /// Like [`Self::compute`], but a temporary that is the first input is overwritten.
+    pub fn refine(&mut self, kernel: &'static Kernel, inputs: &[Value]) -> Value {
+        match inputs[0] {
+            Value::Register(row) if row.0 < Register::TEMPORARIES => {
+                let result = self.pending(kernel, inputs);
+                self.write(result, row, Scalar::ALL_LANES);
+                inputs[0]
+            }
+            _ => self.compute(kernel, inputs),
+        }
+    }
+
+    /// The register that holds `value`, which is a new temporary for a constant.
+    pub fn in_register(&mut self, value: Value) -> Register {
+        match value {
+            Value::Register(register) => register,
+            _ => {
+                let copy = self.pending(identity(), &[value]);
+                self.evaluate(copy)
+            }
+        }
+    }
+
+    pub fn copy(&mut self, value: Value, to: Register, enabled: Scalar) {
+        let copy = self.pending(identity(), &[value]);
+        self.write(copy, to, enabled);
+    }
+
+    /// Computes a result into the `enabled` lanes of the registers from `first` on.
+    pub fn write(&mut self, result: Pending, first: Register, enabled: Scalar) {
+        let outputs: Vec<_> =
+            (0..result.rows()).map(|row| first.plus(row)).chain(result.flag).collect();
+        let emit = match outputs.len() {
+            1 => Self::apply_to::<1>,
+            2 => Self::apply_to::<2>,
+            _ => Self::apply_to::<3>,
+        };
+        emit(self, result.kernel.body(self.simd), &result.inputs, &outputs, enabled);
+    }
+
+    fn apply_to<const M: usize>(
+        &mut self,
+        body: Body,
+        inputs: &[Value],
+        outputs: &[Register],
+        enabled: Scalar,
+    ) {
+        let emit = match inputs.len() {
+            1 => Self::apply::<1, M>,
+            2 => Self::apply::<2, M>,
+            3 => Self::apply::<3, M>,
+            4 => Self::apply::<4, M>,
+            5 => Self::apply::<5, M>,
+            6 => Self::apply::<6, M>,
+            _ => Self::apply::<7, M>,
+        };
+        emit(self, body, inputs, std::array::from_fn(|n| outputs[n]), enabled);
+    }
+
+    fn apply<const N: usize, const M: usize>(
+        &mut self,
+        body: Body,
+        inputs: &[Value],
+        outputs: [Register; M],
+        enabled: Scalar,
+    ) {
+        let inputs: [Input; N] = std::array::from_fn(|n| Input::new(inputs[n]));
+        self.effect(move |wave, context| {
+            let mut rows = [&Row::ZERO; N];
+            for (row, input) in rows.iter_mut().zip(&inputs) {
+                *row = input.row(wave);
+            }
+            body.run(&mut context.spare, &rows);
+            context.commit(wave, &outputs, enabled.read(wave));
+        });
+    }
+}
+
+pub fn identity() -> &'static Kernel {
+    kernel(|a: u32| a)
+}
+
+/// A [`Value`] with its constants laid out as rows.
+enum Input {
+    Register(Register),
+    Fixed(Box<Row>),
+}
+
+impl Input {
+    fn new(value: Value) -> Self {
+        match value {
+            Value::Register(register) => Input::Register(register),
+            Value::Constant(bits) => Input::Fixed(Box::new(Row([bits; _]))),
+            Value::LaneId => Input::Fixed(Box::new(Row(std::array::from_fn(|lane| lane as u32)))),
+        }
+    }
+
+    #[inline(always)]
+    fn row<'a>(&'a self, wave: &'a Wave) -> &'a Row {
+        match self {
+            Input::Register(register) => wave.row(*register),
+            Input::Fixed(row) => row,
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! The state of one wave: its registers, its scratch memory and its place in the code.
+
+use std::ops::{Deref, DerefMut};
+
+use crate::memory::Scratch;
+
+/// The lanes of the widest wave.
+pub const LANES: usize = 64;
+
+/// One vector register: a dword for each lane.
+#[derive(Clone)]
+#[repr(align(64))]
+pub struct Row(pub [u32; LANES]);
+
+impl Row {
+    pub const ZERO: Row = Row([0; LANES]);
+}
+
+impl Deref for Row {
+    type Target = [u32; LANES];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Row {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// The lanes that a mask holds, lowest first.
+#[inline(always)]
+pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % LANES);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+/// A place in the vector file, which holds temporaries, then VGPRs, then AGPRs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Register(pub u16);
+
+impl Register {
+    /// More than the steps of any one instruction need.
+    pub const TEMPORARIES: u16 = 24;
+    pub const V0: Register = Register(Self::TEMPORARIES);
+    pub const A0: Register = Register(Self::TEMPORARIES + 256);
+
+    pub const fn plus(self, count: usize) -> Register {
+        Register(self.0 + count as u16)
+    }
+}
+
+/// Places in the scalar file, after the SGPRs.
+pub mod slot {
+    pub const VCC: u8 = 106;
+    pub const TTMP: u8 = 108;
+    pub const M0: u8 = 124;
+    pub const EXEC: u8 = 126;
+    pub const FLAT_SCRATCH: u8 = 128;
+    pub const XNACK_MASK: u8 = 130;
+    pub const SCC: u8 = 132;
+    /// Never written.
+    pub const ZERO: u8 = 133;
+    /// Never read.
+    pub const DISCARD: u8 = 134;
+    /// A pair for the lanes that the current instruction acts on, where they are not EXEC.
+    pub const ENABLED: u8 = 136;
+    pub const COUNT: usize = 138;
+}
+
+/// Where a wave stands in its work-group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Ready,
+    AtBarrier,
+    Ended,
+}
+
+pub struct Wave {
+    /// Long enough for any `u8`, which spares the bounds checks.
+    pub scalars: [u32; 256],
+    /// Boxed, so that a result is computed in a spare row and then swapped in: no step has to
+    /// care whether its destination is also a source.
+    #[allow(clippy::vec_box)]
+    rows: Vec<Box<Row>>,
+    /// The rows from here on are left over from an earlier wave.
+    rows_in_use: usize,
+    /// Where the next block starts.
+    pub pc: u64,
+    /// The MODE register.
+    pub mode: u32,
+    pub status: Status,
+    pub scratch: Scratch,
+}
+
+impl Wave {
+    pub fn new() -> Self {
+        Wave {
+            scalars: [0; 256],
+            rows: (0..=Register::V0.0).map(|_| Box::new(Row::ZERO)).collect(),
+            rows_in_use: 0,
+            pc: 0,
+            mode: 0,
+            status: Status::Ended,
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// Drops the vector registers of the wave that ran here before, and sets `v0`.
+    pub fn reset_rows(&mut self, v0: &Row) {
+        self.rows_in_use = usize::from(Register::V0.0) + 1;
+        *self.row_mut(Register::V0) = v0.clone();
+    }
+
+    /// Makes sure of the first `count` rows. New ones are zero, so that a kernel which reads a
+    /// register before writing it behaves the same in every run.
+    #[inline]
+    pub fn reserve_rows(&mut self, count: usize) {
+        if count > self.rows_in_use {
+            self.add_rows(count);
+        }
+    }
+
+    fn add_rows(&mut self, count: usize) {
+        let reused = count.min(self.rows.len());
+        self.rows[self.rows_in_use..reused].iter_mut().for_each(|row| **row = Row::ZERO);
+        self.rows.resize_with(count.max(self.rows.len()), || Box::new(Row::ZERO));
+        self.rows_in_use = count;
+    }
+
+    #[inline(always)]
+    pub fn row(&self, register: Register) -> &Row {
+        &self.rows[usize::from(register.0)]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, register: Register) -> &mut Row {
+        &mut self.rows[usize::from(register.0)]
+    }
+
+    /// The registers from `first` on, to be stored in scratch memory.
+    pub fn rows_and_scratch(&mut self, first: Register) -> (&[Box<Row>], &mut Scratch) {
+        (&self.rows[usize::from(first.0)..], &mut self.scratch)
+    }
+
+    /// Makes `row` the register, and leaves the old value in its place.
+    #[inline(always)]
+    pub fn swap_row(&mut self, register: Register, row: &mut Box<Row>) {
+        std::mem::swap(&mut self.rows[usize::from(register.0)], row);
+    }
+
+    #[inline(always)]
+    pub fn scalar(&self, slot: u8) -> u32 {
+        self.scalars[usize::from(slot)]
+    }
+
+    #[inline(always)]
+    pub fn set_scalar(&mut self, slot: u8, value: u32) {
+        self.scalars[usize::from(slot)] = value;
+    }
+
+    #[inline(always)]
+    pub fn scc(&self) -> bool {
+        self.scalar(slot::SCC) != 0
+    }
+
+    #[inline(always)]
+    pub fn set_scc(&mut self, value: bool) {
+        self.set_scalar(slot::SCC, value.into());
+    }
+}
+
+/// What besides its address decides how an instruction is lowered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// MODE's rounding and denormal fields.
+    float_mode: u8,
+    /// Which operands VGPR indexing applies to: bits 0 to 2 the sources, bit 3 the destination.
+    indexed_operands: u8,
+    index: u8,
+}
+
+impl Variant {
+    /// MODE's bit that turns VGPR indexing on.
+    pub const INDEXING: u32 = 1 << 27;
+
+    #[inline(always)]
+    pub fn of(wave: &Wave) -> Self {
+        let m0 = if wave.mode & Self::INDEXING != 0 { wave.scalar(slot::M0) } else { 0 };
+        Variant {
+            float_mode: wave.mode as u8,
+            indexed_operands: (m0 >> 12 & 0xf) as u8,
+            index: m0 as u8,
+        }
+    }
+
+    pub fn is_indexing(self) -> bool {
+        self.indexed_operands != 0
+    }
+
+    /// What is added to the VGPR number of a source (0 to 2) or of the destination (3).
+    pub fn index_of(self, operand: usize) -> u8 {
+        if self.indexed_operands >> operand & 1 != 0 { self.index } else { 0 }
+    }
+
+    pub fn rounds_to_nearest(self) -> bool {
+        self.float_mode & 0xf == 0
+    }
+
+    pub fn flushes_f32_inputs(self) -> bool {
+        self.float_mode & 0x10 == 0
+    }
+
+    pub fn flushes_f32_results(self) -> bool {
+        self.float_mode & 0x20 == 0
+    }
+
+    pub fn keeps_f16_and_f64_denormals(self) -> bool {
+        self.float_mode >> 6 == 3
+    }
+}
