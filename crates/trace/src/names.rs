@@ -47,8 +47,12 @@ fn demangle(symbol: &str) -> Option<String> {
     const DEPTH: u32 = 256;
     let parsing = cpp_demangle::ParseOptions::default().recursion_limit(DEPTH);
     let printing = cpp_demangle::DemangleOptions::new().recursion_limit(DEPTH);
+    // Separate compilation adds `.intern.<hash>` to a static kernel, with a hash of its path.
+    let symbol = symbol.split('.').next()?;
     let parsed = cpp_demangle::Symbol::new_with_options(symbol, &parsing).ok()?;
-    Some(suffix_literals(&parsed.demangle_with_options(&printing).ok()?))
+    let name = parsed.demangle_with_options(&printing).ok()?;
+    // The library leaves a comma before an empty parameter pack.
+    Some(suffix_literals(&name.replace(">, >", "> >").replace(", >", ">")))
 }
 
 /// Respells `(unsigned int)256` as `256u`, as compilers and `c++filt` do.
@@ -82,17 +86,21 @@ fn suffix_literals(name: &str) -> String {
 fn shorten(full: &str) -> &str {
     let Some(parameters) = parameters_start(full) else { return full };
     let name = &full[..parameters];
-    let mut depth = 0;
+    let (mut depth, mut angles) = (0, 0);
     let mut start = 0;
     for (at, c) in name.char_indices() {
         let (before, rest) = name.split_at(at);
+        let outermost = depth == 0 && angles == 0;
         match c {
-            '<' | '(' | '{' | '[' => depth += 1,
-            '>' | ')' | '}' | ']' => depth -= 1,
+            '(' | '{' | '[' => depth += 1,
+            ')' | '}' | ']' => depth -= 1,
+            // Within parentheses these may be comparisons.
+            '<' if depth == 0 && !before.ends_with([')', '<']) => angles += 1,
+            '>' if depth == 0 && angles > 0 => angles -= 1,
             // A local class can follow the qualifier of its method: `A::f() const::B`.
-            ' ' if depth == 0 && !rest.starts_with(" const::") => start = at + 1,
+            ' ' if outermost && !rest.starts_with(" const::") => start = at + 1,
             // An operator's own name may hold blanks and lone brackets.
-            'o' if depth == 0 && starts_operator(before, rest) => break,
+            'o' if outermost && starts_operator(before, rest) => break,
             _ => {}
         }
     }
@@ -125,7 +133,7 @@ mod tests {
     }
 
     #[test]
-    fn hip_kernels_read_as_under_cxxfilt() {
+    fn hip_kernels_are_demangled() {
         check("_Z5saxpyifPKfPf.kd", "saxpy(int, float, float const*, float*)", "saxpy");
         check(
             "_ZN2ns4tileIfLj256ELm4ELln2ELi8ELb1EEEvPT_.kd",
@@ -137,6 +145,13 @@ mod tests {
             "void apply<run(int)::{lambda(int)#1}>(run(int)::{lambda(int)#1})",
             "apply<run(int)::{lambda(int)#1}>",
         );
+        check(
+            "_Z1kIfENSt9enable_ifIXgtstT_Li2EEvE4typeEPS1_",
+            "std::enable_if<((sizeof (float))>(2)), void>::type k<float>(float*)",
+            "k<float>",
+        );
+        check("_Z1kIiJEEvT_", "void k<int>(int)", "k<int>");
+        check("_ZL1kPf.intern.1a2b.kd", "k(float*)", "k");
         check("_Z4callPFvlE", "call(void (*)(long))", "call");
         check("_Z4halfPDF16_", "half(_Float16*)", "half");
     }
