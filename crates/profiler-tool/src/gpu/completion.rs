@@ -1,4 +1,4 @@
-//! When the ends of kernels are collected, other than at the next launch: as soon as the workload
+//! When the ends of kernels are collected, other than during later launches: as soon as the workload
 //! has waited, so that `_exit` loses nothing that it saw finish; now and then, so that a hang shows
 //! which kernel hung; and at exit.
 

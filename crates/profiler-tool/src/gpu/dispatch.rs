@@ -19,6 +19,10 @@ use super::lock;
 use super::session::{self, Session};
 use super::signals::Lease;
 
+/// Launches collect ends only this often: to look at a signal that the device is about to write
+/// slows both sides down.
+const BATCH: usize = 64;
+
 /// Our side of an intercept queue.
 pub struct TracedQueue {
     agent: Agent,
@@ -77,10 +81,9 @@ impl TracedQueue {
     /// Records the ends of finished kernels, oldest first, and counts the kernels that are left.
     pub fn collect(&self, session: &Session) -> usize {
         let mut running = lock(&self.running);
-        while let Some(oldest) = running.front().filter(|oldest| oldest.lease.is_done()) {
-            self.record_end(session, oldest);
-            running.pop_front();
-        }
+        // Looking at all the signals first lets their cache misses overlap.
+        let done = running.iter().take_while(|kernel| kernel.lease.is_done()).count();
+        running.drain(..done).for_each(|kernel| self.record_end(session, &kernel));
         running.len()
     }
 
@@ -115,12 +118,16 @@ impl TracedQueue {
     ) -> Option<Arc<Lease>> {
         let symbol = session.symbols.kernel_id(session, packet.kernel_object);
         let work = journal::kernel(origin, symbol, self.node, self.number, packet);
-        self.collect(session);
         let Some(lease) = session.kernel_signals.lend(&session.runtime).map(Arc::new) else {
             Gap::KernelTime.note();
             return None;
         };
-        lock(&self.running).push_back(Running { work, lease: lease.clone() });
+        let mut running = lock(&self.running);
+        running.push_back(Running { work, lease: lease.clone() });
+        if running.len().is_multiple_of(BATCH) {
+            drop(running);
+            self.collect(session);
+        }
         Some(lease)
     }
 

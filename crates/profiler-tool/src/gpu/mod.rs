@@ -9,11 +9,13 @@
 #![allow(non_snake_case, reason = "the runtime looks the entry points up by these names")]
 
 mod agents;
+mod audit;
 mod completion;
 mod copies;
 mod dispatch;
 mod hip;
 mod journal;
+mod loaded;
 mod queues;
 mod runtime;
 mod session;
@@ -33,6 +35,8 @@ use self::runtime::Runtime;
 use self::tables::{Tables, Unsupported};
 use crate::recorder;
 
+const ALL_DOMAINS: [Domain; 4] = [Domain::Kernel, Domain::Copy, Domain::Hip, Domain::HipCompiler];
+
 /// Marks this library as a tool.
 #[unsafe(no_mangle)]
 static HSA_AMD_TOOL_PRIORITY: u32 = 0;
@@ -40,18 +44,15 @@ static HSA_AMD_TOOL_PRIORITY: u32 = 0;
 /// Called as the runtime starts, which may be again after it has shut down.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn OnLoad(root: *mut ApiTable, _: u64, _: u64, _: *const *const c_char) -> bool {
-    let traced = |domains: &'static [Domain]| {
-        domains.iter().copied().filter(|&domain| recorder::is_traced(domain))
-    };
-    let on_device = || traced(&[Domain::Kernel, Domain::Copy]);
+    audit::ON_LOAD.set();
     let (kernels, copies) =
         (recorder::is_traced(Domain::Kernel), recorder::is_traced(Domain::Copy));
     // SAFETY: the runtime passes its own tables, and lets no call through before it has started.
     if let Err(reason) = unsafe { install(root, kernels, copies) } {
         let text = format!("this HSA runtime cannot be traced: {reason}");
-        on_device().for_each(|domain| recorder::note(Severity::Missing, domain, &text));
+        note_each(&[Domain::Kernel, Domain::Copy], Severity::Missing, &text);
     }
-    if on_device().chain(traced(&hip::DOMAINS)).next().is_some() {
+    if ALL_DOMAINS.into_iter().any(recorder::is_traced) {
         hip::attach();
     }
     true
@@ -100,6 +101,13 @@ unsafe fn install(root: *mut ApiTable, kernels: bool, copies: bool) -> Result<()
         unsafe { (session.runtime.copy_profiling_enable)(true) };
     }
     Ok(())
+}
+
+/// Writes a note for each of `domains` that is traced.
+fn note_each(domains: &[Domain], severity: Severity, text: &str) {
+    for &domain in domains.iter().filter(|&&domain| recorder::is_traced(domain)) {
+        recorder::note(severity, domain, text);
+    }
 }
 
 /// Nothing here panics while it holds a lock, so poison means nothing.

@@ -5,6 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use hsa_sys::{Agent, Packet, Queue, QueueDescriptor, QueueErrorHandler, Status};
 
+use super::audit;
 use super::dispatch::{self, TracedQueue};
 use super::journal::Gap;
 use super::session::{self, Session};
@@ -69,6 +70,7 @@ unsafe fn intercept(agent: Agent, request: &QueueDescriptor, lds: u32) -> Option
         }
         session.queues.change(|queues| queues.push((queue as usize, traced)));
     }
+    audit::QUEUE.set();
     Some(queue)
 }
 

@@ -1,6 +1,5 @@
 //! Follows HIP's API calls through its tracer hook.
 
-mod library;
 mod proof;
 mod streams;
 
@@ -8,16 +7,13 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::OnceLock;
 
-use hip_sys::tracer::{self, ApiName, CallData};
+use hip_sys::tracer::{self, ApiName, CallData, Register};
 use rocspec_record::{Arguments, Domain, Record, Severity};
 
-use self::library::Library;
 use self::streams::Role;
-use super::{completion, session};
+use super::loaded::{self, Library};
+use super::{ALL_DOMAINS, audit, completion, note_each, session};
 use crate::recorder;
-
-/// The domains of HIP's calls.
-pub const DOMAINS: [Domain; 2] = [Domain::Hip, Domain::HipCompiler];
 
 /// Well above the 430 or so that HIP has.
 const MAX_OPERATIONS: usize = 2048;
@@ -60,9 +56,16 @@ pub fn current_call() -> (u64, u64) {
 /// Starts following HIP, if the process has loaded it. HIP starts the HSA runtime before it
 /// reports its first call, so calling this from `OnLoad` misses none.
 pub fn attach() {
-    let Some(path) = library::loaded_path() else { return };
-    let Some(library) = Library::open(&path) else {
-        return note(Severity::Missing, &format!("{} has no tracer hook", path.display()));
+    let Some(path) = loaded::find("libamdhip64") else { return };
+    // SAFETY: these are the types of the hook.
+    let hook = Library::open(&path).and_then(|library| unsafe {
+        library.function::<Register>(tracer::REGISTER).zip(library.function(tracer::API_NAME))
+    });
+    let Some((register, api_name)) = hook else {
+        let text =
+            format!("{} has no tracer hook, so its calls and streams are unknown", path.display());
+        note_each(&[Domain::Hip, Domain::HipCompiler], Severity::Missing, &text);
+        return note_each(&[Domain::Kernel, Domain::Copy], Severity::Warning, &text);
     };
     TRACER.get_or_init(|| {
         let proved = proof::holds_for(&path);
@@ -72,23 +75,13 @@ pub fn attach() {
                  copies no stream",
                 path.display()
             );
-            [Domain::Kernel, Domain::Copy]
-                .into_iter()
-                .chain(DOMAINS)
-                .filter(|&domain| recorder::is_traced(domain))
-                .for_each(|domain| recorder::note(Severity::Warning, domain, &text));
+            note_each(&ALL_DOMAINS, Severity::Warning, &text);
         }
         let operations = (0..MAX_OPERATIONS).map(|_| OnceLock::new()).collect();
-        Tracer { api_name: library.api_name, proved, operations }
+        Tracer { api_name, proved, operations }
     });
     // SAFETY: `report` keeps to the hook's contract, and this library stays loaded.
-    unsafe { (library.register)(report) };
-}
-
-fn note(severity: Severity, text: &str) {
-    for domain in DOMAINS.into_iter().filter(|&domain| recorder::is_traced(domain)) {
-        recorder::note(severity, domain, text);
-    }
+    unsafe { register(report) };
 }
 
 fn operation(number: u32) -> Option<&'static Operation> {
@@ -97,6 +90,9 @@ fn operation(number: u32) -> Option<&'static Operation> {
         // SAFETY: HIP answers every number with a static C string.
         let name = unsafe { CStr::from_ptr((tracer.api_name)(number)) }.to_string_lossy();
         let known = hip_sys::api::function(&name);
+        if name.contains("Launch") && name.ends_with("Kernel") {
+            audit::LAUNCH.set();
+        }
         Operation {
             name: name.as_bytes().into(),
             domain: if name.starts_with("__") { Domain::HipCompiler } else { Domain::Hip },

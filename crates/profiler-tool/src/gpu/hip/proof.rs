@@ -17,7 +17,7 @@ use std::{env, fs};
 use hip_sys::tracer::{self, CallData};
 use rocspec_record::HIP_PROOFS_VAR;
 
-use super::library::Library;
+use crate::gpu::loaded::Library;
 use crate::recorder;
 
 /// Tells the throwaway process which library to try.
@@ -125,11 +125,11 @@ fn attempt(library: &Path) -> Option<bool> {
     }
 
     let library = Library::open(library)?;
-    // SAFETY: the function has this type in every version, and is given a place for its answer.
+    // SAFETY: the functions have these types in every version, and the answer has a place.
     unsafe {
         let get_version: unsafe extern "C" fn(*mut u32) -> c_int =
             library.function(c"hipRuntimeGetVersion")?;
-        (library.register)(report);
+        library.function::<tracer::Register>(tracer::REGISTER)?(report);
         get_version(VERSION.as_ptr());
     }
     Some(PHASES.load(Relaxed) == 2)
