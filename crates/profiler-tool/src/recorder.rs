@@ -72,13 +72,30 @@ pub(crate) fn write(record: &Record<'_>) {
 }
 
 /// Like [`write`], but cheaper, for a record that no record of another thread refers to.
-#[inline(always)]
 pub(crate) fn write_unordered(record: &Record<'_>) {
-    thread::with_recording(
+    thread::with_recording(|recording| recording.writer.write(recording.clock.now(), record))
+        .unwrap_or_else(process::count_lost);
+}
+
+/// [`write_unordered`] for a push or a pop, with the common case inlined. The record is made by a
+/// closure so that it stays in registers in that case.
+#[inline(always)]
+pub(crate) fn write_range_edge<'a>(record: impl Fn() -> Record<'a> + Copy) {
+    #[cold]
+    #[inline(never)]
+    fn otherwise<'a>(record: impl Fn() -> Record<'a>) {
+        write_unordered(&record());
+    }
+    let stored = thread::with_begun_recording(
         #[inline(always)]
-        |recording| recording.writer.write(recording.clock.now(), record),
-    )
-    .unwrap_or_else(process::count_lost);
+        move |recording| match recording.clock.try_now() {
+            Some(time) => recording.writer.try_write_short(time, &record()),
+            None => false,
+        },
+    );
+    if stored != Some(true) {
+        otherwise(record);
+    }
 }
 
 /// Tells the reader of the trace what is wrong with `domain`.

@@ -43,15 +43,28 @@ pub(crate) fn id() -> u32 {
 
 /// Runs `work` on this thread's state, unless the tool has no settings or the call interrupts
 /// another one.
-#[inline(always)]
 pub(crate) fn with_recording<T>(work: impl FnOnce(&mut Recording) -> T) -> Option<T> {
+    with_recording_or(begin_recording, work)
+}
+
+/// Like [`with_recording`], but only once the thread has its state, and so without any call.
+#[inline(always)]
+pub(crate) fn with_begun_recording<T>(work: impl FnOnce(&mut Recording) -> T) -> Option<T> {
+    with_recording_or(ptr::null_mut, work)
+}
+
+#[inline(always)]
+fn with_recording_or<T>(
+    begin: impl FnOnce() -> *mut Recording,
+    work: impl FnOnce(&mut Recording) -> T,
+) -> Option<T> {
     let slot = slot();
     if slot.busy.replace(true) {
         return None;
     }
     compiler_fence(Ordering::SeqCst);
     if slot.recording.get().is_null() {
-        slot.recording.set(begin_recording());
+        slot.recording.set(begin());
     }
     // SAFETY: the pointer is null or this thread's box, and `busy` makes the borrow the only one.
     let result = unsafe { slot.recording.get().as_mut() }.map(work);

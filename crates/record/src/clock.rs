@@ -167,7 +167,13 @@ impl<'a> ThreadClock<'a> {
     /// The time, which the processor may read a few nanoseconds ahead of earlier instructions.
     #[inline]
     pub fn now(&mut self) -> u64 {
-        self.line.at(counter::read()).unwrap_or_else(|| self.renew())
+        self.try_now().unwrap_or_else(|| self.renew())
+    }
+
+    /// [`Self::now`], if reading the counter is all that it takes.
+    #[inline]
+    pub fn try_now(&self) -> Option<u64> {
+        self.line.at(counter::read())
     }
 
     /// The time, no earlier than that of anything that this thread has seen another one do.

@@ -43,7 +43,10 @@ unsafe extern "C" fn roctxRangePushA(message: *const c_char) -> c_int {
     let depth = Levels::of_this_thread().push(recording);
     if recording {
         // SAFETY: the API asks for a C string.
-        recorder::write_unordered(&Record::Push { text: unsafe { bytes(message) }, depth });
+        recorder::write_range_edge(
+            #[inline(always)]
+            move || Record::Push { text: unsafe { bytes(message) }, depth },
+        );
     }
     depth.cast_signed()
 }
@@ -52,7 +55,7 @@ unsafe extern "C" fn roctxRangePushA(message: *const c_char) -> c_int {
 extern "C" fn roctxRangePop() -> c_int {
     let Some((depth, recorded)) = Levels::of_this_thread().pop() else { return -1 };
     if recorded.unwrap_or_else(|| recorder::is_traced(Domain::Marker)) {
-        recorder::write_unordered(&Record::Pop { depth });
+        recorder::write_range_edge(move || Record::Pop { depth });
     }
     depth.cast_signed()
 }

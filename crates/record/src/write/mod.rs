@@ -116,22 +116,10 @@ pub struct Writer {
 
 impl Writer {
     /// Stores `record`. Readers merge threads by `time`, so it should be the present.
-    #[inline(always)]
     pub fn write(&mut self, time: u64, record: &Record<'_>) {
-        let stored = match (&mut self.lane, *record) {
-            (Some(lane), Record::Push { text, depth }) => {
-                lane.write_short(tag::PUSH, Some(text), depth, time)
-            }
-            (Some(lane), Record::Pop { depth }) => lane.write_short(tag::POP, None, depth, time),
-            _ => false,
-        };
-        if !stored {
-            self.write_any(time, *record);
+        if self.try_write_short(time, record) {
+            return;
         }
-    }
-
-    #[inline(never)]
-    fn write_any(&mut self, time: u64, record: Record<'_>) {
         if self.lane.is_none() {
             if self.attempts.is_multiple_of(RETRY_INTERVAL) {
                 self.lane = self.process.take_lane(self.thread, time);
@@ -142,6 +130,18 @@ impl Writer {
         self.payload.clear();
         let Parts { tag, text, value } = record.encode(&mut self.payload);
         lane.write(Head { tag, slot: 0, value, time }, text, &self.payload);
+    }
+
+    /// The quick part of [`Self::write`], to be inlined: stores a push or a pop that closely
+    /// follows the last record, if its text is known. Does nothing if it returns false.
+    #[inline(always)]
+    pub fn try_write_short(&mut self, time: u64, record: &Record<'_>) -> bool {
+        let Some(lane) = &mut self.lane else { return false };
+        match *record {
+            Record::Push { text, depth } => lane.write_short(tag::PUSH, Some(text), depth, time),
+            Record::Pop { depth } => lane.write_short(tag::POP, None, depth, time),
+            _ => false,
+        }
     }
 }
 

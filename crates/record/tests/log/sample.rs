@@ -55,8 +55,7 @@ fn with_entries(check: impl FnOnce(Vec<Entry<'_>>)) {
         }),
         Record::Kernel(Kernel {
             launch,
-            start,
-            end,
+            work: 1,
             symbol: 1,
             agent: 2,
             queue: 3,
@@ -69,14 +68,15 @@ fn with_entries(check: impl FnOnce(Vec<Entry<'_>>)) {
         }),
         Record::Copy(MemoryCopy {
             launch,
-            start,
-            end,
+            work: 2,
+            internal: true,
             direction: Direction::HostToDevice,
             bytes: 4096,
             source_agent: 0,
             destination_agent: 1,
             stream: 3,
         }),
+        Record::Done { work: 1, start, end },
         Record::Allocation(Allocation {
             launch,
             end,
