@@ -5,10 +5,10 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
-use crate::support::{Project, assert_contains};
+use crate::support::{Project, assert_contains, stderr};
 
 /// The first time, it kills the rocspec that started it and works on until `finish` is written to.
-const MICROMAMBA: &str = r#"#!/bin/sh
+const KILLER: &str = r#"#!/bin/sh
 cd "$PROJECT"
 [ -e started ] && { echo "no network"; exit 1; }
 : > started
@@ -16,10 +16,15 @@ kill -KILL $PPID
 read word < finish
 "#;
 
+fn with_micromamba(script: &str) -> Project {
+    let project = Project::new(&[("bin/micromamba", script)]);
+    fs::set_permissions(project.path("bin/micromamba"), Permissions::from_mode(0o755)).unwrap();
+    project
+}
+
 #[test]
 fn an_installer_that_outlives_a_killed_rocspec_keeps_the_next_one_out() {
-    let project = Project::new(&[("bin/micromamba", MICROMAMBA)]);
-    fs::set_permissions(project.path("bin/micromamba"), Permissions::from_mode(0o755)).unwrap();
+    let project = with_micromamba(KILLER);
     assert!(Command::new("mkfifo").arg(project.path("finish")).status().unwrap().success());
     let mut rocspec = Command::new(env!("CARGO_BIN_EXE_rocspec"));
     rocspec.args(["run", "--backend", "sim", "--", "true"]).stderr(Stdio::piped());
@@ -36,4 +41,16 @@ fn an_installer_that_outlives_a_killed_rocspec_keeps_the_next_one_out() {
     assert_contains(&first_line, "waiting for another rocspec");
     assert_contains(&rest, "1/3 the ROCm runtime");
     assert_contains(&rest, "no network");
+}
+
+#[test]
+fn micromamba_reads_the_users_settings_and_leaves_their_home_alone() {
+    let script = "#!/bin/sh\nset -e\n: > ~/.conda/environments.txt\ncat ~/.condarc\nexit 1\n";
+    let project = with_micromamba(script);
+    project.write("home/.condarc", "my own mirror");
+    let mut install = project.rocspec(&["run", "--", "true"]);
+    install.env("PATH", format!("{}:/bin", project.path("bin").display()));
+    install.env("HOME", project.path("home")).env("ROCSPEC_CACHE_DIR", project.path("cache"));
+    assert_contains(&stderr(&install.assert().code(2)), "my own mirror");
+    assert!(!project.path("home/.conda").exists());
 }
