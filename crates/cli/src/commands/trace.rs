@@ -1,6 +1,7 @@
 //! `rocspec trace`.
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
@@ -63,8 +64,6 @@ impl Trace {
 }
 
 fn report(metadata: &Metadata, files: &[PathBuf]) {
-    use std::io::Write;
-
     let mut lines: Vec<_> = files.iter().map(|file| format!("wrote {}", file.display())).collect();
     if files.is_empty() {
         lines.push("nothing was recorded, so no file was written".into());

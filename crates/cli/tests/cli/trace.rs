@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 
 use assert_cmd::assert::Assert;
 
-use crate::support::{Project, assert_contains, stderr};
+use crate::support::{Project, assert_contains, stderr, stdout};
 
 type Line = BTreeMap<String, String>;
 
@@ -55,7 +55,7 @@ fn files_are_named_after_host_and_process_by_default() {
     let project = Project::new(&[]);
     let program = "import os, roctx; roctx.mark('m'); print(f'{os.uname()[1]}/{os.getpid()}')";
     let finished = project.rocspec(&["trace", "--", "python3", "-c", program]).assert().success();
-    let prefix = crate::support::stdout(&finished);
+    let prefix = stdout(&finished);
     assert_eq!(lines(&project, &format!("{}_marker_api_trace.csv", prefix.trim())).len(), 1);
 }
 
@@ -105,7 +105,7 @@ if child == 0:
     os._exit(0)
 print(child, flush=True); os.read(ready, 1)";
     let finished = trace_python(&project, program).success();
-    let output = crate::support::stdout(&finished);
+    let output = stdout(&finished);
     let (child, verdict) = output.split_once('\n').unwrap();
     assert_eq!(verdict, "outlived\n");
     assert_markers(&project, &["parent"]);
@@ -134,4 +134,50 @@ fn wrong_input_is_refused_before_the_program_starts() {
     assert_contains(&refusal(&["-o", "%hots%"], "echo"), "`%hots%`");
     assert_contains(&refusal(&["-d", "file/out"], "echo"), "cannot write file/out");
     assert_contains(&refusal(&[], "./lost"), "cannot run ./lost");
+}
+
+const HIP: &str = r#"
+#include <hip/hip_runtime.h>
+template <unsigned N> __global__ void fill(int* out) { out[threadIdx.x] = N; }
+int main() {
+    int* device;
+    if (hipHostMalloc(&device, 64 * sizeof(int))) return 1;
+    fill<7><<<2, 64>>>(device);
+    if (hipDeviceSynchronize() || device[63] != 7) return 2;
+
+    const size_t bytes = 1 << 20;
+    void* large;
+    return hipMalloc(&large, bytes) || hipMemcpy(large, calloc(bytes, 1), bytes, hipMemcpyHostToDevice);
+}"#;
+
+#[test]
+fn hip_kernels_and_copies_carry_the_ids_of_their_calls() {
+    let project = Project::new(&[("fill.hip", HIP)]);
+    // HIP 6.3 finds no kernel in a program whose path holds a blank.
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("fill");
+    project.rocspec(&["build", "fill.hip", "-o"]).arg(&program).assert().success();
+    let finished =
+        project.rocspec(&["trace", "-r", "-o", "run", "--"]).arg(&program).assert().success();
+    assert!(!stderr(&finished).contains("warning"), "{}", stderr(&finished));
+
+    let calls = lines(&project, "run_hip_api_trace.csv");
+    let caller = |work: &Line| {
+        let call = calls.iter().find(|call| call["Correlation_Id"] == work["Correlation_Id"]);
+        call.unwrap()["Function"].as_str()
+    };
+    assert!(column(&calls, "Domain").iter().all(|&domain| domain == "HIP_RUNTIME_API_EXT"));
+
+    let kernels = lines(&project, "run_kernel_trace.csv");
+    assert_eq!(column(&kernels, "Kernel_Name"), ["void fill<7u>(int*)"]);
+    assert_eq!([&kernels[0]["Grid_Size_X"], &kernels[0]["Workgroup_Size_X"]], ["128", "64"]);
+    assert_eq!(caller(&kernels[0]), "hipLaunchKernel");
+
+    let copies = lines(&project, "run_memory_copy_trace.csv");
+    assert_eq!(copies[0]["Direction"], "MEMORY_COPY_HOST_TO_DEVICE");
+    assert_eq!(caller(&copies[0]), "hipMemcpy");
+
+    let agents = lines(&project, "run_agent_info.csv");
+    let gpu = agents.iter().find(|agent| agent["Name"] == "gfx942").unwrap();
+    assert_eq!(kernels[0]["Agent_Id"], format!("Agent {}", gpu["Logical_Node_Id"]));
 }

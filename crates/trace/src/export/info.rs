@@ -26,6 +26,7 @@ pub(super) struct Info<'a> {
     lost: u64,
     notes: Vec<&'a str>,
     /// The correlation ids of the events that never ended.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     open: BTreeMap<Domain, Vec<u64>>,
 }
 

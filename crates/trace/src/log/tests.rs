@@ -136,7 +136,6 @@ fn ranges_nest_within_their_thread() {
             "6 after mark 7 100 100 0 0 -",
         ]
     );
-    assert_eq!(log.problems(), [""; 0]);
 }
 
 #[test]
@@ -213,6 +212,7 @@ fn device_work_is_placed_at_its_launch_and_joined_to_its_call() {
         show(&rows, &kinds::COPY, "id name launch call device bytes duration internal"),
         ["7 DEVICE_TO_HOST 95 6 0 48 2 true"]
     );
+    assert_eq!(log.problems(), [""; 0]);
 }
 
 #[test]
@@ -268,6 +268,7 @@ fn every_shortfall_is_told() {
         log.problems(),
         [
             "the trace may be incomplete: process 9 still runs, or ended without its exit handlers",
+            "no GPU work was traced: no GPU runtime started, or it did not load the profiler",
             "process 7: no streams",
             "the trace is incomplete: process 7: no hook",
         ]
@@ -288,7 +289,7 @@ fn a_cut_off_log_gives_what_is_left_and_says_so() {
     let rows = log.rows();
     assert!((1..20).contains(&rows.table(&kinds::MARKER).unwrap().len()));
     assert_eq!(rows.lost, 1);
-    assert!(log.problems()[0].contains("is cut off"));
+    assert!(log.problems().concat().contains("is cut off"));
 }
 
 #[test]

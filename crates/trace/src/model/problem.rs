@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Metadata, Note};
+use super::{Domain, Metadata, Note};
 
 /// A way in which a trace may fall short of what happened.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub enum Problem<'a> {
     Lost(u64),
     /// The processes with these ids were not seen to end.
     Unended(Vec<u32>),
+    /// GPU work was to be traced, but no GPU runtime was seen to start.
+    NoRuntime,
     /// Something was noted about the process with this id.
     Note(u32, &'a Note),
 }
@@ -26,6 +28,10 @@ impl Metadata {
         let unended: Vec<_> = unended.map(|process| process.pid).collect();
         if self.signal.is_none() && !unended.is_empty() {
             problems.push(Problem::Unended(unended));
+        }
+        let wants_gpu = self.domains.iter().any(|&domain| domain != Domain::Marker);
+        if wants_gpu && self.processes.iter().all(|process| process.agents.is_empty()) {
+            problems.push(Problem::NoRuntime);
         }
         for process in &self.processes {
             problems.extend(process.notes.iter().map(|note| Problem::Note(process.pid, note)));
@@ -59,6 +65,9 @@ impl fmt::Display for Problem<'_> {
                 }
                 write!(f, " still runs, or ended without its exit handlers")
             }
+            Self::NoRuntime => f.write_str(
+                "no GPU work was traced: no GPU runtime started, or it did not load the profiler",
+            ),
             Self::Note(pid, Note { text, records_missing: true }) => {
                 write!(f, "{INCOMPLETE}: process {pid}: {text}")
             }
