@@ -90,7 +90,7 @@ pub(crate) mod avx2 {
     }
 
     #[inline(always)]
-    fn chunks_mut(row: &mut Row) -> &mut [__m256i; CHUNKS] {
+    pub fn chunks_mut(row: &mut Row) -> &mut [__m256i; CHUNKS] {
         // SAFETY: as in `chunks`.
         unsafe { &mut *std::ptr::from_mut(row).cast() }
     }

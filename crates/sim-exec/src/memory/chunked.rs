@@ -1,16 +1,19 @@
-//! The quick way to load and store, with AVX2: eight active lanes at a time, within one window.
+//! The quick way to load and store, with AVX2: eight lanes at a time, within one window.
 //!
 //! Such a chunk mostly has consecutive addresses or a single one, and is then a few vector moves.
 //! Whatever does not fit is left to the caller, so nothing here can fault.
 
+// Iterator adapters take closures, which are not inlined across a `target_feature` boundary.
+#![allow(clippy::needless_range_loop)]
+
 use std::arch::x86_64::*;
 
 use super::address::{Address, Space};
-use super::element::{self, Element, dwords};
+use super::element::{self, dwords};
 use super::space::{LDS_APERTURE, Window};
-use crate::host::avx2::{CHUNKS, WIDTH, chunks};
+use crate::host::avx2::{CHUNKS, WIDTH, chunks, chunks_mut};
 use crate::step::Context;
-use crate::wave::{LANES, Row, Wave};
+use crate::wave::{LANES, Row, Wave, lanes_of};
 
 /// Lanes whose addresses are `origin + low[lane]`. It exists only on a host with AVX2.
 pub struct Chunked<'a> {
@@ -18,12 +21,6 @@ pub struct Chunked<'a> {
     origin: u64,
     low: &'a Row,
     lanes: u64,
-}
-
-enum Pattern {
-    Uniform,
-    Consecutive,
-    Scattered,
 }
 
 impl<'a> Chunked<'a> {
@@ -72,39 +69,10 @@ impl<'a> Chunked<'a> {
         unsafe { self.store_avx2::<BYTES>(rows) }
     }
 
-    /// How the addresses of a chunk lie, if all its lanes are active and the `reach` bytes from
-    /// each address are in the window.
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn pattern<const BYTES: usize>(&self, chunk: usize, reach: usize) -> Option<Pattern> {
-        if (self.lanes >> (chunk * WIDTH)) as u8 != u8::MAX {
-            return None;
-        }
-        let low = &self.low[chunk * WIDTH..][..WIDTH];
-        let fits = |low: u32, bytes| {
-            self.window.get(self.origin.wrapping_add(low.into()), bytes).is_some()
-        };
-        let steps = _mm256_sub_epi32(chunks(self.low)[chunk], _mm256_set1_epi32(low[0] as i32));
-        let strides = _mm256_mullo_epi32(
-            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
-            _mm256_set1_epi32(BYTES as i32),
-        );
-        let strays = _mm256_xor_si256(steps, strides);
-        if _mm256_testz_si256(strays, strays) != 0 && low[0] < low[WIDTH - 1] {
-            fits(low[0], (WIDTH - 1) * BYTES + reach).then_some(Pattern::Consecutive)
-        } else if _mm256_testz_si256(steps, steps) != 0 {
-            fits(low[0], reach).then_some(Pattern::Uniform)
-        } else {
-            let (least, most) =
-                low.iter().fold((u32::MAX, 0), |(min, max), &n| (min.min(n), max.max(n)));
-            fits(least, (most - least) as usize + reach).then_some(Pattern::Scattered)
-        }
-    }
-
-    /// The host's pointer for a lane of a chunk that has a [`Pattern`].
+    /// The host's pointer to where the lane at `low` starts, if `reach` bytes are there.
     #[inline(always)]
-    fn host(&self, lane: usize) -> *mut u8 {
-        self.window.unchecked(self.origin).wrapping_add(self.low[lane] as usize)
+    fn host(&self, low: u32, reach: usize) -> Option<*mut u8> {
+        self.window.get(self.origin.wrapping_add(low.into()), reach)
     }
 
     #[target_feature(enable = "avx2")]
@@ -120,67 +88,123 @@ impl<'a> Chunked<'a> {
         let reach = distances[0].max(distances[PARTS - 1]) as usize + BYTES;
         let mut done = self.lanes;
         for chunk in 0..CHUNKS {
-            let first = chunk * WIDTH;
-            let head = self.host(first);
-            macro_rules! load {
-                (|$lane:pat_param| $host:expr) => {
-                    for (part, distance) in distances.into_iter().enumerate() {
-                        // SAFETY: `pattern` has found these bytes in the window.
-                        let read =
-                            |$lane| unsafe { element::read::<BYTES>($host.add(distance as usize)) };
-                        let elements: [Element; WIDTH] = [
-                            read(0),
-                            read(1),
-                            read(2),
-                            read(3),
-                            read(4),
-                            read(5),
-                            read(6),
-                            read(7),
-                        ];
+            let (first, head) = (chunk * WIDTH, self.low[chunk * WIDTH]);
+            let is_whole = (self.lanes >> first) as u8 == u8::MAX;
+            if is_whole
+                && has_stride(self.low, chunk, 0)
+                && let Some(host) = self.host(head, reach)
+            {
+                for part in 0..PARTS {
+                    // SAFETY: `reach` covers every part.
+                    let element =
+                        unsafe { element::read::<BYTES>(host.add(distances[part] as usize)) };
+                    for dword in 0..dwords(BYTES) {
+                        chunks_mut(rows[part * dwords(BYTES) + dword])[chunk] =
+                            _mm256_set1_epi32(element[dword] as i32);
+                    }
+                }
+            } else if is_whole
+                && has_stride(self.low, chunk, BYTES)
+                && let Some(host) = self.host(head, (WIDTH - 1) * BYTES + reach)
+            {
+                for part in 0..PARTS {
+                    // SAFETY: the window reaches to the end of the last lane's last part.
+                    let vectors =
+                        unsafe { read_consecutive::<BYTES>(host.add(distances[part] as usize)) };
+                    for dword in 0..dwords(BYTES) {
+                        chunks_mut(rows[part * dwords(BYTES) + dword])[chunk] = vectors[dword];
+                    }
+                }
+            } else {
+                for lane in lanes_of(self.lanes & 0xff << first) {
+                    let Some(host) = self.host(self.low[lane], reach) else {
+                        done &= !(1 << lane);
+                        continue;
+                    };
+                    for part in 0..PARTS {
+                        // SAFETY: `reach` covers every part.
+                        let element =
+                            unsafe { element::read::<BYTES>(host.add(distances[part] as usize)) };
                         for dword in 0..dwords(BYTES) {
-                            let row = &mut rows[part * dwords(BYTES) + dword][first..][..WIDTH];
-                            row.iter_mut()
-                                .zip(&elements)
-                                .for_each(|(lane, element)| *lane = element[dword]);
+                            rows[part * dwords(BYTES) + dword][lane] = element[dword];
                         }
                     }
-                };
-            }
-            match self.pattern::<BYTES>(chunk, reach) {
-                Some(Pattern::Uniform) => load!(|_| head),
-                Some(Pattern::Consecutive) => load!(|lane| head.add(lane * BYTES)),
-                Some(Pattern::Scattered) => load!(|lane| self.host(first + lane)),
-                None => done &= !(0xff << first),
+                }
             }
         }
         done
     }
 
     #[target_feature(enable = "avx2")]
-    fn store_avx2<const BYTES: usize>(&self, rows: [&Row; 4]) -> u64 {
+    fn store_avx2<const BYTES: usize>(&self, [a, b, c, d]: [&Row; 4]) -> u64 {
         let mut done = self.lanes;
         for chunk in 0..CHUNKS {
             let first = chunk * WIDTH;
-            let head = self.host(first);
-            let element = |lane: usize| [0, 1, 2, 3].map(|dword| rows[dword][first + lane]);
-            let elements: [Element; WIDTH] = std::array::from_fn(element);
-            match self.pattern::<BYTES>(chunk, BYTES) {
-                Some(Pattern::Consecutive) => {
-                    for (lane, element) in elements.into_iter().enumerate() {
-                        // SAFETY: `pattern` has found these bytes in the window.
-                        unsafe { element::write::<BYTES>(head.add(lane * BYTES), element) };
-                    }
+            if (self.lanes >> first) as u8 == u8::MAX
+                && has_stride(self.low, chunk, BYTES)
+                && let Some(host) = self.host(self.low[first], WIDTH * BYTES)
+            {
+                // Reading all before writing any lets the compiler use vector moves.
+                let [a, b, c, d] = [
+                    chunk_of(a, chunk),
+                    chunk_of(b, chunk),
+                    chunk_of(c, chunk),
+                    chunk_of(d, chunk),
+                ];
+                for n in 0..WIDTH {
+                    // SAFETY: the window reaches to the end of the last lane.
+                    unsafe {
+                        element::write::<BYTES>(host.add(n * BYTES), [a[n], b[n], c[n], d[n]])
+                    };
                 }
-                Some(_) => {
-                    for (lane, element) in elements.into_iter().enumerate() {
-                        // SAFETY: as above.
-                        unsafe { element::write::<BYTES>(self.host(first + lane), element) };
-                    }
+                continue;
+            }
+            for lane in lanes_of(self.lanes & 0xff << first) {
+                match self.host(self.low[lane], BYTES) {
+                    // SAFETY: the window holds these bytes.
+                    Some(host) => unsafe {
+                        element::write::<BYTES>(host, [a[lane], b[lane], c[lane], d[lane]])
+                    },
+                    None => done &= !(1 << lane),
                 }
-                None => done &= !(0xff << first),
             }
         }
         done
     }
+}
+
+#[inline(always)]
+fn chunk_of(row: &Row, chunk: usize) -> [u32; WIDTH] {
+    row.as_chunks().0[chunk]
+}
+
+/// Whether each lane of a chunk holds `stride` more than the one before, without wrapping around.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn has_stride(row: &Row, chunk: usize, stride: usize) -> bool {
+    let (head, stride) = (row[chunk * WIDTH], stride as i32);
+    let steps =
+        _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), _mm256_set1_epi32(stride));
+    let strays = _mm256_xor_si256(
+        chunks(row)[chunk],
+        _mm256_add_epi32(_mm256_set1_epi32(head as i32), steps),
+    );
+    _mm256_testz_si256(strays, strays) != 0 && head.checked_add(7 * stride as u32).is_some()
+}
+
+/// Eight consecutive elements, as one vector for each of their dwords.
+///
+/// # Safety
+/// `8 * BYTES` bytes at `host` must be readable.
+#[inline]
+#[target_feature(enable = "avx2")]
+unsafe fn read_consecutive<const BYTES: usize>(host: *const u8) -> [__m256i; 4] {
+    let mut lanes = [[0; WIDTH]; 4];
+    for n in 0..WIDTH {
+        // SAFETY: the caller vouches for these bytes.
+        [lanes[0][n], lanes[1][n], lanes[2][n], lanes[3][n]] =
+            unsafe { element::read::<BYTES>(host.add(n * BYTES)) };
+    }
+    // SAFETY: the sizes are equal, and all bits are valid.
+    unsafe { std::mem::transmute(lanes) }
 }

@@ -26,14 +26,11 @@ impl Window {
     #[inline(always)]
     pub fn get(&self, address: u64, bytes: usize) -> Option<*mut u8> {
         let starts = self.len.saturating_sub(bytes as u64 - 1);
-        (address.wrapping_sub(self.base) < starts).then(|| self.unchecked(address))
-    }
-
-    /// Where `address` would be on the host, if the window reached that far.
-    #[inline(always)]
-    pub fn unchecked(&self, address: u64) -> *mut u8 {
-        let offset = address.wrapping_sub(self.base) as usize;
-        std::ptr::with_exposed_provenance_mut(self.host.wrapping_add(offset))
+        let offset = address.wrapping_sub(self.base);
+        if offset >= starts {
+            return None;
+        }
+        Some(std::ptr::with_exposed_provenance_mut(self.host.wrapping_add(offset as usize)))
     }
 }
 
