@@ -86,6 +86,10 @@ impl Launcher {
         }
         prepend(&mut command, LIBRARY_PATH, &self.roctx.join("lib"));
         prepend(&mut command, "PYTHONPATH", &self.roctx.join("python"));
+        // Without it, HIP 6 loads no kernel from a file whose path holds a blank.
+        if self.toolchain.library_dir().join("libamdhip64.so.6").exists() {
+            preload(&mut command, &self.preloads.join("lib/librocspec_blank_paths.so"));
+        }
         if self.target.is_simulated() {
             self.attach_software_gpu(&mut command);
         }

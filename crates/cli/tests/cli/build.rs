@@ -65,7 +65,7 @@ fn wrong_requests_are_refused_by_name() {
 }
 
 #[test]
-fn hip_and_c_make_one_program_that_runs_on_the_gpu() {
+fn hip_and_c_make_one_program_that_runs_from_a_path_with_a_blank() {
     let main = r#"
         #include <hip/hip_runtime.h>
         #include <cstdio>
