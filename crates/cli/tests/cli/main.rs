@@ -4,6 +4,7 @@
 
 mod build;
 mod doctor;
+mod gpu_tracing;
 mod install;
 mod run;
 mod support;

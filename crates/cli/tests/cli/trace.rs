@@ -8,7 +8,7 @@ use assert_cmd::assert::Assert;
 
 use crate::support::{Project, assert_contains, stderr, stdout};
 
-type Line = BTreeMap<String, String>;
+pub type Line = BTreeMap<String, String>;
 
 /// Traces the markers of a Python program into `out/run_*`.
 fn trace_python(project: &Project, program: &str) -> Assert {
@@ -17,12 +17,12 @@ fn trace_python(project: &Project, program: &str) -> Assert {
     project.rocspec(&flags).args(["--", "python3", "-c", &program]).assert()
 }
 
-fn lines(project: &Project, file: &str) -> Vec<Line> {
+pub fn lines(project: &Project, file: &str) -> Vec<Line> {
     let reader = csv::Reader::from_path(project.path(file)).unwrap();
     reader.into_deserialize().map(Result::unwrap).collect()
 }
 
-fn column<'a>(lines: &'a [Line], name: &str) -> Vec<&'a str> {
+pub fn column<'a>(lines: &'a [Line], name: &str) -> Vec<&'a str> {
     lines.iter().map(|line| line[name].as_str()).collect()
 }
 
@@ -31,7 +31,7 @@ fn assert_markers(project: &Project, expected: &[&str]) {
     assert_eq!(column(&lines(project, "out/run_marker_api_trace.csv"), "Function"), expected);
 }
 
-fn info(project: &Project) -> String {
+pub fn info(project: &Project) -> String {
     fs::read_to_string(project.path("out/run_trace_info.toml")).unwrap()
 }
 

@@ -33,9 +33,9 @@ macro_rules! waiting {
             timeout: u64,
             wait_state: u32,
         ) -> i64 {
+            let wait = session::runtime().$name;
             // SAFETY: the caller's arguments.
-            let seen =
-                unsafe { (session::runtime().$name)(signal, condition, value, timeout, wait_state) };
+            let seen = unsafe { wait(signal, condition, value, timeout, wait_state) };
             collect();
             seen
         }

@@ -84,9 +84,8 @@ impl Runtime {
     pub fn clock(&self) -> Clock {
         let attribute = info::SYSTEM_TICKS_PER_SECOND;
         // SAFETY: the runtime writes a `u64` for this attribute.
-        Clock {
-            ticks_per_second: ask(|value| unsafe { (self.system_get_info)(attribute.0, value) }),
-        }
+        let rate = ask(|value| unsafe { (self.system_get_info)(attribute.0, value) });
+        Clock { ticks_per_second: rate }
     }
 }
 

@@ -77,9 +77,8 @@ impl Role {
     pub unsafe fn exit(self, data: *const CallData) {
         if self == Self::Creates {
             // SAFETY: the argument is null or the place that the workload gave HIP to write to.
-            if let Some(&handle) =
-                unsafe { (argument(data, FIRST_ARGUMENT) as *const u64).as_ref() }
-            {
+            let created = unsafe { (argument(data, FIRST_ARGUMENT) as *const u64).as_ref() };
+            if let Some(&handle) = created {
                 number(handle);
             }
         }
