@@ -51,7 +51,7 @@ pub fn start() {
     STARTED.call_once(|| {
         without_signals(|| {
             // Without this thread ends are still collected, only later.
-            let _ = std::thread::Builder::new().name("rocspec-gpu".into()).spawn(|| {
+            let _ = std::thread::Builder::new().name("rocspec-sweep".into()).spawn(|| {
                 loop {
                     std::thread::sleep(SWEEP_PERIOD);
                     collect();
