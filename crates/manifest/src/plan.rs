@@ -1,7 +1,9 @@
 //! The typed description of one run: what to start, and what must come of it.
 
 use std::fmt;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
@@ -76,6 +78,12 @@ pub enum Exit {
     Code(i32),
     /// By the signal with this number.
     Signal(i32),
+}
+
+impl From<ExitStatus> for Exit {
+    fn from(status: ExitStatus) -> Self {
+        status.code().map_or_else(|| Self::Signal(status.signal().unwrap_or_default()), Self::Code)
+    }
 }
 
 impl fmt::Display for Exit {

@@ -3,6 +3,7 @@
 mod build;
 mod doctor;
 mod run;
+mod test;
 mod trace;
 
 use crate::exit::Outcome;
@@ -12,6 +13,7 @@ pub enum Command {
     Build(build::Build),
     Doctor(doctor::Doctor),
     Run(run::Run),
+    Test(test::Test),
     Trace(trace::Trace),
 }
 
@@ -21,6 +23,7 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Test(command) => command.run(),
             Self::Trace(command) => command.run(),
         }
     }

@@ -1,0 +1,32 @@
+//! Tests on AMD's own programs and captures, which are not part of this repository.
+//!
+//! `ROCSPEC_REFERENCE_DATA` names the folder that holds `seeds/` and `captures/`. Without it these
+//! tests are reported as ignored.
+
+#![allow(clippy::unwrap_used)]
+
+mod seeds;
+#[allow(dead_code, reason = "shared with the `cli` tests, which use all of it")]
+#[path = "../cli/support.rs"]
+mod support;
+
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::{Arguments, Trial};
+
+/// A name, and a test that is given the folder of reference data.
+type Test = (&'static str, fn(&Path));
+
+fn main() {
+    let data = std::env::var_os("ROCSPEC_REFERENCE_DATA").map(PathBuf::from);
+    let trials = [seeds::TESTS].concat().into_iter().map(|(name, test)| {
+        let data = data.clone();
+        let is_unset = data.is_none();
+        let run = move || {
+            test(&data.ok_or("ROCSPEC_REFERENCE_DATA is not set")?.canonicalize()?);
+            Ok(())
+        };
+        Trial::test(name, run).with_ignored_flag(is_unset)
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+}

@@ -1,0 +1,72 @@
+//! Why a run, or one case of it, could not be made.
+
+use std::io;
+
+use miette::Diagnostic;
+use rocspec_manifest::Span;
+use thiserror::Error;
+
+/// Why no case was run.
+#[derive(Debug, Error, Diagnostic)]
+pub enum Error {
+    /// The manifests are wrong.
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Manifests(#[from] rocspec_manifest::LoadError),
+    /// The backend cannot be used.
+    #[error(transparent)]
+    Backend(#[from] rocspec_launch::Error),
+    /// The filters left no case.
+    #[error("no test was selected, of {total} case{}", if *.total == 1 { "" } else { "s" })]
+    #[diagnostic(help("`--list` without a filter shows their names"))]
+    NothingSelected {
+        /// How many cases there are.
+        total: usize,
+    },
+    /// The machine refused something that every run needs.
+    #[error("cannot {action}")]
+    System {
+        /// What was tried.
+        action: String,
+        /// Why it failed.
+        #[source]
+        cause: io::Error,
+    },
+}
+
+/// Why one case came to no verdict. Unlike a failure, `xfail` never covers it.
+#[derive(Debug, Clone)]
+pub(crate) struct CaseError {
+    /// The part of the manifest at fault, if it is known.
+    pub span: Option<Span>,
+    pub message: String,
+}
+
+impl CaseError {
+    pub(crate) fn at(span: Span, message: impl Into<String>) -> Self {
+        Self { span: Some(span), message: message.into() }
+    }
+
+    pub(crate) fn with_span(self, span: Span) -> Self {
+        Self { span: Some(span), ..self }
+    }
+}
+
+impl<E: std::error::Error> From<E> for CaseError {
+    fn from(error: E) -> Self {
+        let chain =
+            std::iter::successors(Some(&error as &dyn std::error::Error), |one| one.source());
+        Self { span: None, message: chain.map(ToString::to_string).collect::<Vec<_>>().join(": ") }
+    }
+}
+
+/// Says what was being done when an I/O call failed.
+pub(crate) trait Doing<T> {
+    fn doing(self, action: impl FnOnce() -> String) -> Result<T, Error>;
+}
+
+impl<T> Doing<T> for io::Result<T> {
+    fn doing(self, action: impl FnOnce() -> String) -> Result<T, Error> {
+        self.map_err(|cause| Error::System { action: action(), cause })
+    }
+}

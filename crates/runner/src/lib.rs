@@ -1,0 +1,16 @@
+//! Runs the cases of manifests: builds each workload, runs it on a backend, and checks its rows.
+//!
+//! Cases are libtest-mimic trials, so filters, listing and threads work as in `cargo test`.
+
+mod error;
+mod execute;
+mod options;
+mod prepare;
+mod process;
+mod report;
+mod result;
+mod suite;
+
+pub use error::Error;
+pub use options::Options;
+pub use suite::{Conclusion, run};

@@ -1,0 +1,66 @@
+//! `cargo xtask bench`: how fast rocspec itself is.
+//!
+//! A shared machine's speed drifts, so each figure is a ratio to a floor or a peer that was measured
+//! right beside it, and is the median over several such pairs. A missed goal is shown, not an error.
+
+mod bed;
+mod markers;
+mod runner;
+mod software_gpu;
+
+use anyhow::{Result, ensure};
+
+use self::bed::Bed;
+
+type Group = (&'static str, fn(&Bed) -> Result<()>);
+
+const GROUPS: &[Group] =
+    &[("markers", markers::run), ("software-gpu", software_gpu::run), ("runner", runner::run)];
+
+pub fn run(filter: &str) -> Result<()> {
+    let chosen: Vec<_> = GROUPS.iter().filter(|(name, _)| name.contains(filter)).collect();
+    let names: Vec<_> = GROUPS.iter().map(|(name, _)| *name).collect();
+    ensure!(!chosen.is_empty(), "no group matches `{filter}`; there are: {}", names.join(", "));
+    let bed = Bed::new()?;
+    for (name, run) in chosen {
+        println!("{name}");
+        run(&bed)?;
+    }
+    Ok(())
+}
+
+/// What is measured, against what, and the most that their ratio should be.
+struct Comparison<'a> {
+    subject: &'a str,
+    reference: &'a str,
+    goal: f64,
+}
+
+impl Comparison<'_> {
+    /// Takes `rounds` pairs of the subject's and the reference's seconds, and prints the median one.
+    fn measure(&self, rounds: usize, mut pair: impl FnMut() -> Result<(f64, f64)>) -> Result<()> {
+        let mut pairs = (0..rounds).map(|_| pair()).collect::<Result<Vec<_>>>()?;
+        pairs.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+        let (subject, reference) = pairs[pairs.len() / 2];
+        let ratio = subject / reference;
+        println!(
+            "  {ratio:>7.2} x  goal {:<5} {:<6}  {}: {}; {}: {}",
+            self.goal,
+            if ratio <= self.goal { "met" } else { "MISSED" },
+            self.subject,
+            show_seconds(subject),
+            self.reference,
+            show_seconds(reference),
+        );
+        Ok(())
+    }
+}
+
+fn show_seconds(seconds: f64) -> String {
+    match seconds {
+        ..1e-6 => format!("{:.1} ns", seconds * 1e9),
+        ..1e-3 => format!("{:.1} us", seconds * 1e6),
+        ..1.0 => format!("{:.1} ms", seconds * 1e3),
+        _ => format!("{seconds:.2} s"),
+    }
+}

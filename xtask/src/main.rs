@@ -1,0 +1,53 @@
+//! `cargo xtask`: builds `rocspec` and runs it on this repository.
+
+mod bench;
+mod workspace;
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build rocspec and run the manifests in manifests/; takes the arguments of `rocspec test`
+    #[command(disable_help_flag = true)]
+    Test {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Measure rocspec's own speed, as ratios to a floor or a peer in the same run
+    Bench {
+        /// Only the groups whose names contain this
+        filter: Option<String>,
+    },
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Test { arguments } => rocspec_on_manifests("test", &arguments),
+        Task::Bench { filter } => bench::run(&filter.unwrap_or_default()),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+/// Replaces this process with `rocspec`, whose signals and exit status are then the task's own.
+fn rocspec_on_manifests(subcommand: &str, arguments: &[OsString]) -> Result<()> {
+    let mut command = Command::new(workspace::build_rocspec()?);
+    command.arg(subcommand);
+    if !arguments.iter().any(|word| word.as_encoded_bytes().starts_with(b"--manifest")) {
+        let manifests = workspace::root().join("manifests");
+        let here = std::env::current_dir()?;
+        command.arg("--manifest").arg(manifests.strip_prefix(here).unwrap_or(&manifests));
+    }
+    Err(command.args(arguments).exec().into())
+}
