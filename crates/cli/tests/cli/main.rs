@@ -3,9 +3,11 @@
 #![allow(clippy::unwrap_used)]
 
 mod build;
+mod docs;
 mod doctor;
 mod gpu_tracing;
 mod install;
 mod run;
 mod support;
+mod test;
 mod trace;
