@@ -188,7 +188,8 @@ mod tests {
     /// Runs `act` once another thread sleeps on `id`, and returns what that thread's wait gave.
     fn wait_during(events: &Events, id: u32, act: impl FnOnce()) -> Result<bool, EventError> {
         std::thread::scope(|scope| {
-            let waiter = scope.spawn(|| events.wait(&mut [Awaited { id, age: 0 }], true, Duration::MAX));
+            let waiter =
+                scope.spawn(|| events.wait(&mut [Awaited { id, age: 0 }], true, Duration::MAX));
             while lock(&events.table).event(id).unwrap().waiters == 0 {
                 std::thread::sleep(Duration::from_millis(1));
             }

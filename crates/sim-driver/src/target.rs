@@ -103,14 +103,19 @@ mod tests {
 
     #[test]
     fn a_target_ends_where_the_metadata_goes_on() {
-        let metadata = b"\xadamdhsa.target\xd9\x20amdgcn-amd-amdhsa--gfx90a:xnack+\xaeamdhsa.version";
+        let metadata =
+            b"\xadamdhsa.target\xd9\x20amdgcn-amd-amdhsa--gfx90a:xnack+\xaeamdhsa.version";
         assert_eq!(Target::find_in(metadata), Some(target("gfx90a:xnack+")));
     }
 
     #[test]
     fn a_bundle_lists_its_gpus_as_far_as_it_is_whole() {
         let mut bundle = [BUNDLE_MAGIC, &3u64.to_le_bytes()].concat();
-        let ids = ["host-x86_64-unknown-linux--", "hipv4-amdgcn-amd-amdhsa--gfx90a", "hipv4-amdgcn-amd-amdhsa--gfx1100"];
+        let ids = [
+            "host-x86_64-unknown-linux--",
+            "hipv4-amdgcn-amd-amdhsa--gfx90a",
+            "hipv4-amdgcn-amd-amdhsa--gfx1100",
+        ];
         for (n, id) in (0..).zip(ids) {
             bundle.extend([4096 * n, 100 + n, id.len() as u64].map(u64::to_le_bytes).concat());
             bundle.extend(id.bytes());
@@ -123,7 +128,14 @@ mod tests {
 
     #[test]
     fn features_are_shown_when_they_are_the_difference() {
-        let mismatch = Mismatch { built_for: vec![target("gfx942:xnack+")], device: Target::of(Chip::DEFAULT) };
-        assert!(mismatch.to_string().contains("for gfx942:xnack+, but this GPU is a gfx942:sramecc+:xnack-;"));
+        let mismatch = Mismatch {
+            built_for: vec![target("gfx942:xnack+")],
+            device: Target::of(Chip::DEFAULT),
+        };
+        assert!(
+            mismatch
+                .to_string()
+                .contains("for gfx942:xnack+, but this GPU is a gfx942:sramecc+:xnack-;")
+        );
     }
 }

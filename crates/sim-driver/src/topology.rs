@@ -176,20 +176,30 @@ fn first_simd_id(gpu: u32) -> u64 {
 mod tests {
     use super::*;
 
-    const TWO_GPUS: Topology = Topology { chip: Chip::DEFAULT, gpus: 2, host_cores: 3, host_memory_bytes: 1 << 30 };
+    const TWO_GPUS: Topology =
+        Topology { chip: Chip::DEFAULT, gpus: 2, host_cores: 3, host_memory_bytes: 1 << 30 };
 
     fn property(path: &str, name: &str) -> u32 {
         let text = TWO_GPUS.file(path).unwrap();
-        text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok()).unwrap_or(0)
+        text.lines()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok())
+            .unwrap_or(0)
     }
 
     #[test]
     fn each_node_has_exactly_the_files_that_it_counts() {
         for node in 0..TWO_GPUS.entries("nodes").unwrap() {
             for folder in ["mem_banks", "caches", "io_links"] {
-                let count = property(&format!("nodes/{node}/properties"), &format!("{folder}_count"));
-                let exists = |n: &u32| TWO_GPUS.file(&format!("nodes/{node}/{folder}/{n}/properties")).is_some();
-                assert_eq!((0..9).filter(exists).collect::<Vec<_>>(), Vec::from_iter(0..count), "{node} {folder}");
+                let count =
+                    property(&format!("nodes/{node}/properties"), &format!("{folder}_count"));
+                let exists = |n: &u32| {
+                    TWO_GPUS.file(&format!("nodes/{node}/{folder}/{n}/properties")).is_some()
+                };
+                assert_eq!(
+                    (0..9).filter(exists).collect::<Vec<_>>(),
+                    Vec::from_iter(0..count),
+                    "{node} {folder}"
+                );
             }
         }
         assert_eq!(TWO_GPUS.file("nodes/3/gpu_id"), None);
@@ -197,7 +207,8 @@ mod tests {
 
     #[test]
     fn a_gpu_is_found_again_by_what_its_files_say() {
-        let id = |node| TWO_GPUS.file(&format!("nodes/{node}/gpu_id")).unwrap().trim().parse().unwrap();
+        let id =
+            |node| TWO_GPUS.file(&format!("nodes/{node}/gpu_id")).unwrap().trim().parse().unwrap();
         assert_eq!([0, 1, 2].map(|node| TWO_GPUS.gpu_index(id(node))), [None, Some(0), Some(1)]);
         assert_eq!(property("nodes/2/properties", "gfx_target_version"), 90402);
         assert!(TWO_GPUS.has_render_node(property("nodes/2/properties", "drm_render_minor")));

@@ -8,6 +8,7 @@ mod doctor;
 mod gpu_tracing;
 mod install;
 mod run;
+mod software_gpu;
 mod support;
 mod test;
 mod trace;

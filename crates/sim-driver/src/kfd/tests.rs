@@ -6,7 +6,8 @@ use crate::memory::PAGE;
 const AT: u64 = 0x10_0000;
 
 fn driver() -> Driver {
-    let topology = Topology { chip: Chip::DEFAULT, gpus: 2, host_cores: 2, host_memory_bytes: 1 << 30 };
+    let topology =
+        Topology { chip: Chip::DEFAULT, gpus: 2, host_cores: 2, host_memory_bytes: 1 << 30 };
     Driver::new(topology, Arc::new(|halt| panic!("{halt}"))).unwrap()
 }
 
@@ -17,7 +18,13 @@ fn ask<T>(driver: &Driver, request: Request, mut argument: T) -> Result<T, Refus
 }
 
 fn allocate(driver: &Driver, len: u64, flags: u32) -> Result<abi::AllocMemory, Refusal> {
-    let request = abi::AllocMemory { address: AT, len, gpu_id: Topology::gpu_id(1), flags, ..Default::default() };
+    let request = abi::AllocMemory {
+        address: AT,
+        len,
+        gpu_id: Topology::gpu_id(1),
+        flags,
+        ..Default::default()
+    };
     ask(driver, Request::AllocMemory, request)
 }
 
@@ -28,14 +35,19 @@ fn refusal<T>(answer: Result<T, Refusal>) -> (String, i32) {
 #[test]
 fn a_request_is_known_by_its_letter_and_number() {
     let code = Code::parse(0xc060_4b02).unwrap();
-    assert_eq!((Request::numbered(code.number), code.argument_bytes), (Some(Request::CreateQueue), 96));
+    assert_eq!(
+        (Request::numbered(code.number), code.argument_bytes),
+        (Some(Request::CreateQueue), 96)
+    );
     assert!(Code::parse(libc::TIOCGWINSZ as u32).is_none());
 }
 
 #[test]
 fn apertures_are_counted_and_then_listed() {
     let (driver, mut entries) = (driver(), [abi::Apertures::default(); 3]);
-    let list = |entries, count| ask(&driver, Request::GetProcessApertures, abi::ProcessApertures { entries, count });
+    let list = |entries, count| {
+        ask(&driver, Request::GetProcessApertures, abi::ProcessApertures { entries, count })
+    };
     assert_eq!(list(0, 0).unwrap().count, 2);
     assert_eq!(list(entries.as_mut_ptr() as u64, 3).unwrap().count, 2);
     assert_eq!(entries.map(|entry| entry.gpu_id), [Topology::gpu_id(0), Topology::gpu_id(1), 0]);
@@ -70,10 +82,19 @@ fn a_queue_needs_a_ring_that_its_own_gpu_can_reach() {
     };
     let create = |queue| ask(&driver, Request::CreateQueue, queue);
     for (wrong, reason) in [
-        (abi::CreateQueue { gpu_id: Topology::gpu_id(0), ..queue }, "access to unmapped address 0x100000"),
+        (
+            abi::CreateQueue { gpu_id: Topology::gpu_id(0), ..queue },
+            "access to unmapped address 0x100000",
+        ),
         (abi::CreateQueue { gpu_id: 5, ..queue }, "no GPU has the id 0x5"),
-        (abi::CreateQueue { ring_bytes: 0, ..queue }, "a ring of 0 bytes is no power of two of at least 64"),
-        (abi::CreateQueue { read_pointer: AT + 1, ..queue }, "access to misaligned address 0x100001"),
+        (
+            abi::CreateQueue { ring_bytes: 0, ..queue },
+            "a ring of 0 bytes is no power of two of at least 64",
+        ),
+        (
+            abi::CreateQueue { read_pointer: AT + 1, ..queue },
+            "access to misaligned address 0x100001",
+        ),
         (abi::CreateQueue { queue_type: 0, ..queue }, "a queue of type 0x0 is not supported"),
     ] {
         assert_eq!(refusal(create(wrong)), (reason.into(), libc::EINVAL));
@@ -100,8 +121,14 @@ fn a_wait_reports_time_outs_and_ages() {
 #[test]
 fn malformed_requests_are_refused_with_a_reason() {
     let driver = driver();
-    assert_eq!(refusal(ask(&driver, Request::AllocMemory, 0u64)).0, "its argument has 8 bytes, and needs 40");
-    assert_eq!(refusal(ask(&driver, Request::FreeMemory, 9u64)).0, "no allocation has the handle 0x9");
+    assert_eq!(
+        refusal(ask(&driver, Request::AllocMemory, 0u64)).0,
+        "its argument has 8 bytes, and needs 40"
+    );
+    assert_eq!(
+        refusal(ask(&driver, Request::FreeMemory, 9u64)).0,
+        "no allocation has the handle 0x9"
+    );
     assert_eq!(refusal(ask(&driver, Request::SetEvent, 0u32)).0, "no event has the id 0");
     assert_eq!(refusal(allocate(&driver, PAGE, 3)).0, "memory of kind 0x3 is not supported");
     assert!(!ask(&driver, Request::IpcExportHandle, 0u64).unwrap_err().is_routine());

@@ -11,7 +11,12 @@ fn memory() -> Memory {
     Memory::new(2, 16 * PAGE).unwrap()
 }
 
-fn allocate(memory: &Memory, address: u64, len: u64, source: Source) -> Result<Allocated, MemoryError> {
+fn allocate(
+    memory: &Memory,
+    address: u64,
+    len: u64,
+    source: Source,
+) -> Result<Allocated, MemoryError> {
     // SAFETY: each test keeps the memory of its own that it passes.
     unsafe { memory.allocate(address, len, source) }
 }
@@ -67,7 +72,10 @@ fn user_memory_has_a_gpu_address_of_its_own() {
     memory.map(allocated.handle, 0).unwrap();
     memory.space(0).pin().write(AT + 7, &[42]).unwrap();
     assert_eq!(page.0[7], 42);
-    assert_eq!(allocate(&memory, AT, PAGE, Source::User(PAGE)), Err(MemoryError::BadHostMemory(PAGE)));
+    assert_eq!(
+        allocate(&memory, AT, PAGE, Source::User(PAGE)),
+        Err(MemoryError::BadHostMemory(PAGE))
+    );
 }
 
 #[test]
@@ -86,13 +94,21 @@ fn a_copy_crosses_from_one_allocation_into_its_neighbour() {
 #[test]
 fn bad_ranges_and_overlaps_are_refused() {
     let memory = memory();
-    for (address, len) in [(0, PAGE), (AT + 8, PAGE), (AT, 0), (AT, u64::MAX), (ADDRESSES.end - PAGE, 2 * PAGE)] {
-        assert_eq!(allocate(&memory, address, len, Source::System), Err(MemoryError::BadRange { address, len }));
+    for (address, len) in
+        [(0, PAGE), (AT + 8, PAGE), (AT, 0), (AT, u64::MAX), (ADDRESSES.end - PAGE, 2 * PAGE)]
+    {
+        assert_eq!(
+            allocate(&memory, address, len, Source::System),
+            Err(MemoryError::BadRange { address, len })
+        );
     }
     let first = mapped(&memory, AT, 2 * PAGE);
     assert_eq!(memory.map(first.handle, 0), Ok(()));
     let second = allocate(&memory, AT + PAGE, PAGE, Source::System).unwrap();
-    assert_eq!(memory.map(second.handle, 0), Err(MemoryError::Overlap { address: AT + PAGE, other: AT }));
+    assert_eq!(
+        memory.map(second.handle, 0),
+        Err(MemoryError::Overlap { address: AT + PAGE, other: AT })
+    );
 }
 
 #[test]

@@ -85,8 +85,11 @@ pub fn watch_forks() {
     }
     extern "C" fn in_child() {
         IS_FORKED_CHILD.store(true, Ordering::Relaxed);
-        // SAFETY: the handler lives as long as the process.
-        unsafe { on_exit(leave_child, std::ptr::null_mut()) };
+        // SAFETY: the handler lives as long as the process, which a fork leaves with one thread.
+        unsafe {
+            on_exit(leave_child, std::ptr::null_mut());
+            super::hsa::divert_all_calls(end_forked_child);
+        }
     }
     // SAFETY: the handler lives as long as the process.
     unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
@@ -95,8 +98,10 @@ pub fn watch_forks() {
 /// Ends a forked child that turns to its parent's GPU, which would never answer.
 pub fn refuse_forked_child() {
     if IS_FORKED_CHILD.load(Ordering::Relaxed) {
-        refuse(
-            "a forked child cannot use the GPU that its parent opened; start a new program instead",
-        );
+        end_forked_child();
     }
+}
+
+extern "C" fn end_forked_child() -> ! {
+    refuse("a forked child cannot use the GPU that its parent opened; start a new program instead")
 }

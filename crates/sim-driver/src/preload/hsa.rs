@@ -4,9 +4,11 @@
 //! table. That reaches HIP and OpenMP alike, however they were loaded, and chains with a profiler.
 
 use std::ffi::{c_char, c_void};
+use std::ptr;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering};
 
-use hsa_sys::{ApiTable, Executable, Family, Signal, Slot, Status, slot};
+use hsa_sys::{ApiTable, Executable, Family, Signal, Slot, Status, TableVersion, slot};
 
 use super::{driver, ending};
 
@@ -28,8 +30,11 @@ struct Wrapped {
 /// A runtime that is shut down and started again resets its table to the same functions.
 static WRAPPED: OnceLock<Wrapped> = OnceLock::new();
 
+/// The table, while the runtime is up.
+static TABLE: AtomicPtr<ApiTable> = AtomicPtr::new(ptr::null_mut());
+
 #[unsafe(no_mangle)]
-unsafe extern "C" fn OnLoad(table: *const ApiTable, _: u64, _: u64, _: *const c_void) -> bool {
+unsafe extern "C" fn OnLoad(table: *mut ApiTable, _: u64, _: u64, _: *const c_void) -> bool {
     // SAFETY: the runtime passes its table, and calls nothing through it meanwhile. With these major
     // versions the slots are where `hsa_sys` says.
     unsafe {
@@ -45,8 +50,31 @@ unsafe extern "C" fn OnLoad(table: *const ApiTable, _: u64, _: u64, _: *const c_
         };
         WRAPPED.get_or_init(|| wrapped);
     }
+    TABLE.store(table, Ordering::Release);
     ending::watch_exit();
     true
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn OnUnload() {
+    TABLE.store(ptr::null_mut(), Ordering::Release);
+}
+
+/// Makes every call into the runtime a call to `instead`.
+///
+/// # Safety
+/// The process has one thread.
+pub unsafe fn divert_all_calls(instead: extern "C" fn() -> !) {
+    // SAFETY: the runtime is up, and each table is a header followed by functions, of the size that it
+    // states. A function that reads no argument and never returns can stand for any other.
+    unsafe {
+        let Some(root) = TABLE.load(Ordering::Acquire).as_ref() else { return };
+        for table in [root.core, root.amd] {
+            let slots =
+                ((*table).bytes as usize - size_of::<TableVersion>()) / size_of_val(&instead);
+            std::slice::from_raw_parts_mut(table.add(1).cast(), slots).fill(instead);
+        }
+    }
 }
 
 /// # Safety
@@ -61,7 +89,6 @@ fn wrapped() -> &'static Wrapped {
 }
 
 fn wake_gpu() {
-    ending::refuse_forked_child();
     if let Some(driver) = driver() {
         driver.wake();
     }

@@ -15,7 +15,7 @@ const SIGNALS: [u64; 2] = [BASE + 0x4000, BASE + 0x4040];
 const DATA: u64 = BASE + 0x5000;
 const KERNEL: u64 = BASE + 0x8000;
 const UNMAPPED: u64 = 0x7000_0000;
-const LONG: Duration = Duration::from_secs(60);
+const LONG: Duration = Duration::from_secs(30);
 
 const S_ENDPGM: u32 = 0xbf81_0000;
 const S_TRAP_2: u32 = 0xbf92_0002;
@@ -29,7 +29,12 @@ struct Bench {
 
 fn ring(number: u64) -> Ring {
     let base = BASE + number * 0x1000;
-    Ring { base, bytes: RING_BYTES, read_pointer: base + 0x800 + aql::QUEUE_READ_POINTER, write_pointer: base + 0x800 }
+    Ring {
+        base,
+        bytes: RING_BYTES,
+        read_pointer: base + 0x800 + aql::QUEUE_READ_POINTER,
+        write_pointer: base + 0x800,
+    }
 }
 
 fn low(address: u64) -> u32 {
@@ -40,7 +45,9 @@ impl Bench {
     fn new() -> Self {
         let memory = Memory::new(1, 0).unwrap();
         // SAFETY: the memory is the driver's own.
-        memory.map(unsafe { memory.allocate(BASE, 0x1_0000, Source::System) }.unwrap().handle, 0).unwrap();
+        memory
+            .map(unsafe { memory.allocate(BASE, 0x1_0000, Source::System) }.unwrap().handle, 0)
+            .unwrap();
         let bench = Self { memory, events: Arc::default() };
         SIGNALS.iter().for_each(|signal| bench.set(signal + signal::VALUE, 1));
         bench
@@ -76,7 +83,16 @@ impl Bench {
     fn kernel(&self, at: u64, instruction: u32, done: u64) -> [u64; 8] {
         self.set(at + 16, 256);
         self.set(at + 256, instruction.into());
-        [u64::from(aql::DISPATCH) | 1 << 16 | 1 << 32 | 1 << 48, 1 | 1 << 32, 1 | 1 << 32, 0, at, 0, 0, done]
+        [
+            u64::from(aql::DISPATCH) | 1 << 16 | 1 << 32 | 1 << 48,
+            1 | 1 << 32,
+            1 | 1 << 32,
+            0,
+            at,
+            0,
+            0,
+            done,
+        ]
     }
 
     /// Gives `signal` an event, and returns what to wait for.
@@ -89,7 +105,8 @@ impl Bench {
 
     /// Steps the first ring until it rests, and counts the packets done.
     fn run(&self, format: Format) -> Result<usize, String> {
-        let ports = Ports { space: Arc::clone(self.memory.space(0)), events: Arc::clone(&self.events) };
+        let ports =
+            Ports { space: Arc::clone(self.memory.space(0)), events: Arc::clone(&self.events) };
         let executor = Executor::new(Arch::Gfx942, Arc::new(ports), NonZeroUsize::MIN);
         let units = Units { memory: &self.pin(), events: &self.events, executor: &executor };
         let (mut queue, mut retired) = (Queue::new(format, ring(0)), 0);
@@ -104,7 +121,15 @@ impl Bench {
     fn engine(&self) -> (Arc<Engine>, mpsc::Receiver<Halt>) {
         let (halted, halts) = mpsc::channel();
         let on_halt = Arc::new(move |halt| halted.send(halt).unwrap());
-        (Engine::new(Arch::Gfx942, Arc::clone(self.memory.space(0)), Arc::clone(&self.events), on_halt), halts)
+        (
+            Engine::new(
+                Arch::Gfx942,
+                Arc::clone(self.memory.space(0)),
+                Arc::clone(&self.events),
+                on_halt,
+            ),
+            halts,
+        )
     }
 }
 
@@ -112,7 +137,10 @@ impl Bench {
 fn a_barrier_waits_then_completes_its_signal_and_frees_its_slot() {
     let (bench, [first, done]) = (Bench::new(), SIGNALS);
     let mut event = bench.event_for(done);
-    bench.pin().write(ring(0).write_pointer + aql::QUEUE_PROPERTIES, &aql::PROFILING_ENABLED.to_le_bytes()).unwrap();
+    bench
+        .pin()
+        .write(ring(0).write_pointer + aql::QUEUE_PROPERTIES, &aql::PROFILING_ENABLED.to_le_bytes())
+        .unwrap();
     bench.submit_aql(ring(0), [aql::BARRIER_AND.into(), 0, first, 0, 0, 0, 0, done]);
     assert_eq!(bench.run(Format::Aql), Ok(0));
     assert_eq!(bench.events.wait(&mut event, true, Duration::ZERO), Ok(false));
@@ -122,7 +150,9 @@ fn a_barrier_waits_then_completes_its_signal_and_frees_its_slot() {
     assert_eq!(bench.events.wait(&mut event, true, Duration::ZERO), Ok(true));
     assert_eq!([done + signal::VALUE, ring(0).read_pointer].map(|at| bench.get(at)), [0, 1]);
     assert_eq!(bench.get(ring(0).base), aql::INVALID.into());
-    assert!((1..=bench.get(done + signal::END_TICKS)).contains(&bench.get(done + signal::START_TICKS)));
+    assert!(
+        (1..=bench.get(done + signal::END_TICKS)).contains(&bench.get(done + signal::START_TICKS))
+    );
 }
 
 #[test]
@@ -156,10 +186,19 @@ fn what_a_queue_cannot_do_is_named() {
         bench.submit_aql(ring(0), packet);
         bench.run(Format::Aql).unwrap_err()
     };
-    assert_eq!(aql([4, 0, 0, 0, 0, 0, 0, 0]), "a kernel queue stopped: packet type 0x4 is not supported");
+    assert_eq!(
+        aql([4, 0, 0, 0, 0, 0, 0, 0]),
+        "a kernel queue stopped: packet type 0x4 is not supported"
+    );
     let list = u64::from(aql::VENDOR_PM4_LIST) << 16;
-    assert_eq!(aql([list, DATA, 2, 0, 0, 0, 0, 0]), "a kernel queue stopped: PM4 command 0x37 is not supported");
-    assert_eq!(aql([3, UNMAPPED, 0, 0, 0, 0, 0, 0]), "a kernel queue stopped: access to unmapped address 0x70000008");
+    assert_eq!(
+        aql([list, DATA, 2, 0, 0, 0, 0, 0]),
+        "a kernel queue stopped: PM4 command 0x37 is not supported"
+    );
+    assert_eq!(
+        aql([3, UNMAPPED, 0, 0, 0, 0, 0, 0]),
+        "a kernel queue stopped: access to unmapped address 0x70000008"
+    );
 
     let sdma = |words: &[u32]| {
         let bench = Bench::new();
@@ -178,7 +217,14 @@ fn a_copy_waits_for_its_dependency_and_then_signals() {
     bench.set(ring(0).read_pointer, 3 * RING_BYTES - 8);
     bench.set(ring(0).write_pointer, 3 * RING_BYTES - 8);
     bench.submit_sdma(&[sdma::NOP, sdma::NOP]);
-    bench.submit_sdma(&[sdma::POLL | sdma::POLL_MEMORY | sdma::POLL_EQUAL << 28, low(first), 0, 0, !0, 0]);
+    bench.submit_sdma(&[
+        sdma::POLL | sdma::POLL_MEMORY | sdma::POLL_EQUAL << 28,
+        low(first),
+        0,
+        0,
+        !0,
+        0,
+    ]);
     bench.submit_sdma(&[sdma::FILL | 2 << 30, low(DATA), 0, 0x0403_0201, 4]);
     bench.submit_sdma(&[sdma::COPY, 5, 0, low(DATA), 0, low(DATA + 8), 0]);
     bench.submit_sdma(&[sdma::FENCE, low(DATA + 16), 0, 77]);

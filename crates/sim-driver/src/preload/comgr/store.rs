@@ -118,7 +118,10 @@ mod tests {
     #[test]
     fn version_1_keeps_its_layout() {
         let content = b"rocspec comgr cache 1\n\x04\0\0\0\0\0\0\0\x06\0\0\0\x04\0\0\0\0\0\0\0a.bc\x04\0\0\0\0\0\0\0code";
-        assert_eq!(decode(&[&content[..], &xxh3_128(content).to_le_bytes()].concat()), Some(members()));
+        assert_eq!(
+            decode(&[&content[..], &xxh3_128(content).to_le_bytes()].concat()),
+            Some(members())
+        );
     }
 
     #[test]
