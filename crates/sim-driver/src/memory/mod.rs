@@ -124,7 +124,7 @@ impl Memory {
     ) -> Result<Allocated, MemoryError> {
         let fits = |len: &u64| {
             ADDRESSES.contains(&address)
-                && address % PAGE == 0
+                && address.is_multiple_of(PAGE)
                 && (1..=ADDRESSES.end - address).contains(len)
         };
         let len = len

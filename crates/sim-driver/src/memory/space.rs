@@ -87,7 +87,7 @@ impl Pinned<'_> {
 
     /// Mappings are whole pages, so an aligned word lies within one, and is aligned on the host too.
     fn locate_aligned<T>(&self, address: u64) -> Result<*mut T, BadAccess> {
-        if address % size_of::<T>() as u64 != 0 {
+        if !address.is_multiple_of(size_of::<T>() as u64) {
             return Err(BadAccess::Misaligned(address));
         }
         Ok(self.locate(address)?.0.cast())
