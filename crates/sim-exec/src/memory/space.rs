@@ -38,12 +38,12 @@ impl Window {
 pub struct GlobalMemory {
     device: Arc<dyn Device>,
     recent: [Window; 8],
-    oldest: usize,
+    newest: usize,
 }
 
 impl GlobalMemory {
     pub fn new(device: Arc<dyn Device>) -> Self {
-        GlobalMemory { device, recent: [Window::EMPTY; _], oldest: 0 }
+        GlobalMemory { device, recent: [Window::EMPTY; _], newest: 0 }
     }
 
     pub fn device(&self) -> &dyn Device {
@@ -55,21 +55,21 @@ impl GlobalMemory {
     }
 
     /// The mapping around `address`, which is empty if there is none.
-    #[inline]
+    #[inline(always)]
     pub fn window(&mut self, address: u64) -> Window {
-        let known =
-            self.recent.iter().find(|window| address.wrapping_sub(window.base) < window.len);
-        known.copied().unwrap_or_else(|| self.translate(address))
+        let holds = |window: &Window| address.wrapping_sub(window.base) < window.len;
+        let known = self.recent.iter().position(holds);
+        self.recent[known.unwrap_or_else(|| self.translate(address))]
     }
 
+    /// Asks the device, and gives the place of its answer among the recent ones.
     #[cold]
-    fn translate(&mut self, address: u64) -> Window {
-        let Some(Buffer { base, len, host }) = self.device.translate(address) else {
-            return Window::EMPTY;
-        };
-        self.oldest = (self.oldest + 1) % self.recent.len();
-        self.recent[self.oldest] = Window { base, len, host: host.expose_provenance() };
-        self.recent[self.oldest]
+    fn translate(&mut self, address: u64) -> usize {
+        let window =
+            |Buffer { base, len, host }| Window { base, len, host: host.expose_provenance() };
+        self.newest = (self.newest + 1) % self.recent.len();
+        self.recent[self.newest] = self.device.translate(address).map_or(Window::EMPTY, window);
+        self.newest
     }
 
     pub fn byte(&mut self, address: u64) -> Result<*mut u8, Cause> {

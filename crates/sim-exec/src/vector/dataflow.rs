@@ -8,7 +8,7 @@ use crate::step::{Emitter, Lowered, Unimplemented};
 use crate::wave::{Register, Row, Wave};
 
 /// One dword of every lane.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Value {
     Register(Register),
     Constant(u32),
@@ -26,6 +26,10 @@ pub struct Pending {
 impl Pending {
     pub fn rows(&self) -> usize {
         self.kernel.result.rows
+    }
+
+    pub fn reads(&self, register: Register) -> bool {
+        self.inputs.contains(&Value::Register(register))
     }
 }
 

@@ -159,7 +159,12 @@ fn packed(
     };
     let (low, high): (Pending, Pending) = (half(false)?, half(true)?);
     let first = emitter.register(Some(dst))?;
-    // The low result waits in a temporary, because the high one may read its register.
+    if dst.ty == Type::PackedF32 && !high.reads(first) {
+        emitter.write(low, first, Scalar::EXEC);
+        emitter.write(high, first.plus(1), Scalar::EXEC);
+        return Ok(());
+    }
+    // The low result waits in a temporary, because the high one reads or shares its register.
     let low = Value::Register(emitter.evaluate(low));
     if dst.ty == Type::PackedF32 {
         emitter.write(high, first.plus(1), Scalar::EXEC);

@@ -1,0 +1,11 @@
+//! Runs kernels, assembled by `llvm-mc`, on a mock device and checks them against values worked out
+//! by hand or by the host.
+
+mod arithmetic;
+
+mod division;
+mod faults;
+mod gpu;
+mod lanes;
+mod memory;
+mod scheduling;
