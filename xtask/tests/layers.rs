@@ -21,6 +21,7 @@ const LAYERS: &[&[&str]] = &[
         "roctx",
         "sim-driver",
         "sim-exec",
+        "blank-paths",
     ],
     &["record", "isa", "stats", "devices", "hip-sys", "hsa-sys", "rocprofiler-sys"],
 ];
