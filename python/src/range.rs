@@ -24,9 +24,9 @@ yields this object.";
 #[repr(C)]
 struct Range {
     base: PyObject,
-    /// An owned `str`, or null for no range.
+    /// An owned `str` or `None`.
     message: *mut PyObject,
-    /// The message's own UTF-8 form, or null.
+    /// The message's own UTF-8 form, or null for no range.
     text: *const c_char,
 }
 
@@ -47,7 +47,7 @@ pub(crate) fn class(py: Python<'_>) -> PyResult<Bound<'_, PyType>> {
     let members = Box::leak(Box::new([
         ffi::PyMemberDef {
             name: c"msg".as_ptr(),
-            type_code: ffi::structmember::T_OBJECT,
+            type_code: ffi::Py_T_OBJECT_EX,
             offset: std::mem::offset_of!(Range, message) as Py_ssize_t,
             flags: ffi::Py_READONLY,
             doc: ptr::null(),
@@ -101,8 +101,11 @@ unsafe extern "C" fn new(
             return ptr::null_mut();
         };
         let range = ffi::PyType_GenericAlloc(class, 0).cast::<Range>();
-        if let (Some(range), Some((message, text))) = (range.as_mut(), message) {
-            (range.message, range.text) = (message.into_ptr(), text);
+        if let Some(range) = range.as_mut() {
+            (range.message, range.text) = match message {
+                Some((message, text)) => (message.into_ptr(), text),
+                None => (ffi::Py_NewRef(ffi::Py_None()), ptr::null()),
+            };
         }
         range.cast()
     }
@@ -128,11 +131,11 @@ fn encodable<'py>(
 
 unsafe extern "C" fn dealloc(this: *mut PyObject) {
     // SAFETY: `this` is a dead `Range` from `PyType_GenericAlloc`, without garbage collection. It
-    // owns a reference to its class, and one to its message unless that is null.
+    // owns a reference to its class, and one to its message.
     unsafe {
         let (class, message) = (ffi::Py_TYPE(this), (*this.cast::<Range>()).message);
         ffi::PyObject_Free(this.cast());
-        ffi::Py_XDECREF(message);
+        ffi::Py_DECREF(message);
         ffi::Py_DECREF(class.cast());
     }
 }

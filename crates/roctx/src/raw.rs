@@ -100,8 +100,8 @@ impl<const IS_C_LIBRARY: bool> Forwarder<IS_C_LIBRARY> {
 
     #[inline]
     fn with_untraced_depth(change: impl FnOnce(&Cell<c_int>) -> c_int) -> c_int {
-        // SAFETY: the cell is this thread's, and zero is a valid value.
         if IS_C_LIBRARY {
+            // SAFETY: the cell is this thread's, and zero is a valid value.
             change(unsafe { &*c_library_depth() })
         } else {
             CLIENT_DEPTH.with(change)

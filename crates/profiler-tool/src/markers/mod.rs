@@ -42,10 +42,12 @@ unsafe extern "C" fn roctxRangePushA(message: *const c_char) -> c_int {
     let recording = recorder::is_recording(Domain::Marker);
     let depth = Levels::of_this_thread().push(recording);
     if recording {
-        // SAFETY: the API asks for a C string.
         recorder::write_range_edge(
             #[inline(always)]
-            move || Record::Push { text: unsafe { bytes(message) }, depth },
+            move || {
+                // SAFETY: the API asks for a C string.
+                Record::Push { text: unsafe { bytes(message) }, depth }
+            },
         );
     }
     depth.cast_signed()
