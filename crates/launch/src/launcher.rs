@@ -15,10 +15,12 @@ const DEVICE_FILTERS: [&str; 4] =
     ["ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"];
 
 /// Settings meant for a real card or another ROCm, which would break a run on the software GPU.
-const FOREIGN_SETTINGS: [&str; 9] = [
+const FOREIGN_SETTINGS: [&str; 11] = [
     "DEVICE_LIB_PATH",
+    "HIP_ALWAYS_USE_NEW_COMGR_UNBUNDLING_ACTION",
     "HIP_DEVICE_LIB_PATH",
     "HIP_PATH",
+    "HIP_USE_RUNTIME_UNBUNDLER",
     "HSA_CU_MASK",
     "HSA_OVERRIDE_GFX_VERSION",
     "HSA_XNACK",

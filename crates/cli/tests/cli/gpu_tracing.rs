@@ -62,7 +62,7 @@ fn calls_of(project: &Project, work: &[Line]) -> Vec<Line> {
 #[track_caller]
 fn assert_all_finished(project: &Project) {
     let info = info(project);
-    assert!(info.contains("notes = []") && info.trim_end().ends_with("[open]"), "{info}");
+    assert!(info.contains("notes = []") && !info.contains("[open]"), "{info}");
 }
 
 #[test]
