@@ -53,8 +53,7 @@ impl<'a> Predicate<'a> {
     pub(crate) fn new(filter: &'a Filter, view: View<'a>, rows: &'a Rows) -> Result<Self, Failure> {
         Ok(match filter {
             Filter::Field(field) => {
-                let is_name = field.column == View::NAME;
-                let columns = if is_name { view.name_columns() } else { vec![field.column] };
+                let columns = view.with_short_name(field.column);
                 Self::Field(FieldPredicate { view, field, columns, memo: Memo::new(&view) })
             }
             Filter::Relation(relation) => {

@@ -40,9 +40,15 @@ impl<'a> View<'a> {
         self.table.kind().field(field).map(|(column, _)| column)
     }
 
-    /// The columns by which a selector or a condition on `name` matches a row.
+    /// The columns by which a selector matches a row.
     pub(crate) fn name_columns(&self) -> Vec<usize> {
-        [Self::NAME].into_iter().chain(self.column("short_name")).collect()
+        self.with_short_name(Self::NAME)
+    }
+
+    /// `column`, and `short_name` too if `column` holds a kernel's full name.
+    pub(crate) fn with_short_name(&self, column: usize) -> Vec<usize> {
+        let is_full_name = column == self.column("kernel").unwrap_or(Self::NAME);
+        [column].into_iter().chain(self.column("short_name").filter(|_| is_full_name)).collect()
     }
 
     pub(crate) fn get(&self, row: usize, column: Option<usize>) -> Value {
@@ -92,7 +98,7 @@ impl<'a> View<'a> {
             Value::Missing => "missing".to_owned(),
             Value::Bool(truth) => truth.to_string(),
             Value::Text(symbol) => quoted(self.texts.get(symbol)),
-            Value::Int(number) => show_number(number as f64, unit),
+            number => show_number(number.number().unwrap_or(f64::NAN), unit),
         }
     }
 }

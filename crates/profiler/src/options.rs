@@ -61,6 +61,7 @@ impl DomainFlags {
             Domain::Copy => self.memory_copy_trace,
             Domain::HipRuntime => self.hip_runtime_trace.or(self.hip_trace),
             Domain::HipCompiler => self.hip_compiler_trace.or(self.hip_trace),
+            _ => Some(false),
         };
         let none_chosen = Domain::ALL.into_iter().all(|domain| narrow(domain) != Some(true));
         let system = self.sys_trace == Some(true);
@@ -123,7 +124,7 @@ mod tests {
         check("--hip-runtime-trace", &[HipRuntime]);
         check("-r", &[Marker, HipRuntime, Kernel, Copy]);
         check("", &[Marker, HipRuntime, Kernel, Copy]);
-        check("-s", &Domain::ALL);
+        check("-s", &[Marker, HipRuntime, HipCompiler, Kernel, Copy]);
     }
 
     #[test]

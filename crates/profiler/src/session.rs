@@ -43,7 +43,7 @@ impl Session {
     pub fn prepare(&self, command: &mut Command) {
         let settings = Settings {
             folder: self.folder.clone(),
-            domains: self.run.domains.iter().map(|&domain| domain.into()).collect(),
+            domains: self.run.domains.iter().filter_map(|domain| domain.recorded()).collect(),
             start_paused: false,
         };
         rocspec_launch::preload(command, &self.tool);

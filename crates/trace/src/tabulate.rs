@@ -5,8 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
-use crate::model::{Detail, Domain, Event, MarkerKind, Process, Source, Span};
-use crate::rows::{Rows, Symbol, Texts, Value};
+use crate::model::{
+    Allocation, Counter, Detail, Domain, Event, Kernel, MarkerKind, Process, Source, Span,
+};
+use crate::rows::{Rows, Symbol, Texts, Value, kinds};
 
 /// Every event of a trace as a row, with a table for each domain that was traced.
 pub fn to_rows(source: &dyn Source) -> Result<Rows> {
@@ -79,6 +81,7 @@ impl Draft {
 /// Where `call` and `iteration` are among the own fields of a kernel or copy.
 const CALL: usize = 1;
 const ITERATION: usize = 6;
+const KERNEL_OF_COUNTER: usize = kinds::KERNEL.own.len();
 
 #[derive(Default)]
 struct Drafts {
@@ -91,36 +94,40 @@ impl Drafts {
     fn add(&mut self, index: u32, process: &Process, event: &Event<'_>, texts: &mut Texts) {
         let first = self.own.len() as u32;
         let device = |node| process.gpu_index(node).map_or(Value::Missing, int);
-        let (name, internal) = match event.detail {
+        let name = texts.intern(event.name());
+        let internal = match event.detail {
             Detail::Marker(marker) => {
                 self.own.extend([Value::Text(texts.intern(marker.kind.name())), int(marker.depth)]);
-                (marker.text, false)
+                false
             }
-            Detail::Call(call) => {
+            Detail::Call(call) if *call.domain.kind() == kinds::HIP => {
                 // Of a function that is newer than our list, nothing is known.
-                let blocking = self.blocking.entry(texts.intern(call.name)).or_insert_with(|| {
+                let blocking = self.blocking.entry(name).or_insert_with(|| {
                     let function = hip_sys::api::function(call.name);
                     function.map_or(Value::Missing, |function| Value::Bool(function.blocking))
                 });
                 self.own.push(*blocking);
-                (call.name, call.domain == Domain::HipCompiler)
+                call.domain == Domain::HipCompiler
             }
-            Detail::Kernel(kernel) => {
-                let symbol = kernel.symbol;
-                let short_name = Value::Text(texts.intern(&symbol.name.short));
-                self.own.extend([int(kernel.launch), Value::Missing, short_name]);
-                self.own.extend([device(kernel.agent), int(kernel.queue), int(kernel.stream)]);
-                self.own.push(Value::Missing);
-                self.own.extend(kernel.grid.into_iter().chain(kernel.workgroup).map(int));
-                self.own.extend([kernel.lds, kernel.scratch, symbol.vgprs, symbol.sgprs].map(int));
-                (symbol.name.full.as_str(), symbol.name.internal)
+            Detail::Call(_) => false,
+            Detail::Kernel(kernel) => self.add_dispatch(&kernel, device(kernel.agent), texts),
+            Detail::Counter(Counter { kernel, value, .. }) => {
+                let internal = self.add_dispatch(&kernel, device(kernel.agent), texts);
+                let full_name = Value::Text(texts.intern(&kernel.symbol.name.full));
+                self.own.extend([full_name, Value::real(value)]);
+                internal
             }
             Detail::Copy(copy) => {
                 let on_gpu = process.gpu_index(copy.source).is_some();
                 let device = device(if on_gpu { copy.source } else { copy.destination });
-                self.own.extend([int(copy.launch), Value::Missing, device]);
-                self.own.extend([copy.stream, copy.bytes].map(int));
-                (copy.direction.name(), copy.internal)
+                self.own.extend([int(copy.launch), Value::Missing, device, int(copy.stream)]);
+                self.own.push(copy.bytes.map_or(Value::Missing, int));
+                copy.internal
+            }
+            Detail::Allocation(Allocation { agent, bytes, address, .. }) => {
+                self.own.push(agent.map_or(Value::Missing, device));
+                self.own.extend([bytes, address].map(|known| known.map_or(Value::Missing, int)));
+                false
             }
         };
         self.rows.push(Draft {
@@ -129,12 +136,23 @@ impl Drafts {
             span: event.span,
             process: index,
             thread: event.thread,
-            name: texts.intern(name),
+            name,
             own: first..self.own.len() as u32,
             domain: event.domain(),
             is_range: matches!(event.detail, Detail::Marker(m) if m.kind != MarkerKind::Mark),
             internal,
         });
+    }
+
+    /// Returns whether the kernel is a runtime's own.
+    fn add_dispatch(&mut self, kernel: &Kernel<'_>, device: Value, texts: &mut Texts) -> bool {
+        let symbol = kernel.symbol;
+        let short_name = Value::Text(texts.intern(&symbol.name.short));
+        self.own.extend([int(kernel.launch), Value::Missing, short_name]);
+        self.own.extend([device, int(kernel.queue), int(kernel.stream), Value::Missing]);
+        self.own.extend(kernel.grid.into_iter().chain(kernel.workgroup).map(int));
+        self.own.extend([kernel.lds, kernel.scratch, symbol.vgprs, symbol.sgprs].map(int));
+        symbol.name.internal
     }
 }
 
@@ -145,7 +163,7 @@ struct Relations {
     /// is dropped once none that is younger hides it.
     ranges: FxHashMap<(u32, u32), Vec<(i64, u64)>>,
     calls: FxHashMap<(u32, u64), i64>,
-    iterations: FxHashMap<(u32, Symbol), i64>,
+    iterations: FxHashMap<(u32, Symbol, Option<Value>), i64>,
 }
 
 impl Relations {
@@ -162,14 +180,15 @@ impl Relations {
     fn link(&mut self, id: i64, row: &Draft, own: &mut [Value]) {
         let call = (row.process, row.correlation);
         match row.domain {
-            Domain::Marker => {}
-            Domain::HipRuntime | Domain::HipCompiler => _ = self.calls.insert(call, id),
-            Domain::Kernel | Domain::Copy => {
+            Domain::Marker | Domain::Allocation | Domain::Scratch => {}
+            Domain::Kernel | Domain::Copy | Domain::Counter => {
                 own[CALL] = self.calls.get(&call).map_or(Value::Missing, |&id| Value::Int(id));
             }
+            _ => _ = self.calls.insert(call, id),
         }
-        if row.domain == Domain::Kernel {
-            let launches = self.iterations.entry((row.process, row.name)).or_default();
+        if matches!(row.domain, Domain::Kernel | Domain::Counter) {
+            let kernel = own.get(KERNEL_OF_COUNTER).copied();
+            let launches = self.iterations.entry((row.process, row.name, kernel)).or_default();
             *launches += 1;
             own[ITERATION] = Value::Int(*launches);
         }

@@ -67,6 +67,7 @@ impl Line {
 
     fn agent(&self) -> Agent {
         Agent {
+            given_name: None,
             node: self.number("Node_Id"),
             is_gpu: self.text("Agent_Type") == "GPU",
             name: self.text("Name").into(),
@@ -98,7 +99,7 @@ impl Line {
                 source: self.number("Source_Agent_Id"),
                 destination: self.number("Destination_Agent_Id"),
                 stream: self.number("Stream_Id"),
-                bytes: 0,
+                bytes: None,
                 internal: false,
             })
         } else if self.text("Kind") == "KERNEL_DISPATCH" {
@@ -115,7 +116,11 @@ impl Line {
                 scratch: self.number("Scratch_Size"),
             })
         } else if self.text("Domain").starts_with("HIP") {
-            Detail::Call(Call { domain: Domain::of_hip_call(name), name })
+            Detail::Call(Call {
+                domain: Domain::of_hip_call(name),
+                name,
+                arguments: Default::default(),
+            })
         } else {
             Detail::Marker(Marker { text: name, kind: MarkerKind::Push, depth: 0 })
         }

@@ -65,20 +65,27 @@ impl Source for LogTrace {
     }
 }
 
-impl From<Domain> for record::Domain {
-    fn from(domain: Domain) -> Self {
-        match domain {
-            Domain::Marker => Self::Marker,
-            Domain::HipRuntime => Self::Hip,
-            Domain::HipCompiler => Self::HipCompiler,
-            Domain::Kernel => Self::Kernel,
-            Domain::Copy => Self::Copy,
-        }
+impl Domain {
+    /// What the preloaded tool must record for this domain, if it is one that the tool serves.
+    pub fn recorded(self) -> Option<record::Domain> {
+        Some(match self {
+            Self::Marker => record::Domain::Marker,
+            Self::Omp => record::Domain::Omp,
+            Self::HipRuntime => record::Domain::Hip,
+            Self::HipCompiler => record::Domain::HipCompiler,
+            Self::HsaCore | Self::HsaAmd | Self::HsaImage | Self::HsaFinalizer => {
+                record::Domain::Hsa
+            }
+            Self::Allocation | Self::Scratch => record::Domain::Allocation,
+            Self::Kernel => record::Domain::Kernel,
+            Self::Copy => record::Domain::Copy,
+            Self::Counter => return None,
+        })
     }
 }
 
 fn known_domain(recorded: record::Domain) -> Option<Domain> {
-    Domain::ALL.into_iter().find(|&domain| recorded == domain.into())
+    Domain::ALL.into_iter().find(|&domain| Some(recorded) == domain.recorded())
 }
 
 fn lossy(text: &[u8]) -> String {

@@ -111,7 +111,11 @@ impl<'a> Gpu<'a> {
         sink: &mut Sink<'_>,
     ) -> Result<()> {
         let At { thread, time } = call.at;
-        let detail = Detail::Call(Call { domain: call.domain, name: &call.name });
+        let detail = Detail::Call(Call {
+            domain: call.domain,
+            name: &call.name,
+            arguments: Default::default(),
+        });
         let span = Span { start: time, end: end.max(time), closed };
         sink(&self.event(Launch { time, thread, correlation: id }, span, detail))
     }
@@ -155,7 +159,7 @@ impl<'a> Gpu<'a> {
             source: copy.source_agent,
             destination: copy.destination_agent,
             stream: copy.stream,
-            bytes: copy.bytes,
+            bytes: Some(copy.bytes),
             internal: copy.internal,
         })
     }

@@ -51,6 +51,7 @@ pub(super) fn processes(log: &Log, run: &Run) -> Vec<(Process, Vec<Program>)> {
         let damage = records.damage().into_iter().map(|damage| damage.to_string());
         process.notes.extend(damage.map(|text| Note { text, records_missing: true }));
 
+        process.end = program.end;
         let is_workload = program.parent_pid == run.profiler_pid;
         process.ended = program.exited || is_workload && run.exit_code.is_some();
         if !program.exited {
@@ -96,6 +97,11 @@ impl Program {
             Record::Agent(agent) => add_agent(agent, process),
             Record::Process(started) => {
                 self.parent_pid = started.ppid;
+                if process.command.is_empty() {
+                    (process.ppid, process.start) = (started.ppid, entry.time);
+                }
+                let words = started.command.strip_suffix(&[0]).unwrap_or(started.command);
+                process.command = words.split(|&byte| byte == 0).map(lossy).collect();
                 process.rank = process.rank.or(started.rank);
             }
             Record::Name { target: Named::Thread, name, .. } => {
@@ -146,6 +152,7 @@ fn add_agent(agent: record::Agent<'_>, process: &mut Process) {
         vendor: texts.remove("vendor_name").unwrap_or_default(),
         product: lossy(agent.product),
         model: texts.remove("model_name").unwrap_or_default(),
+        given_name: None,
         properties,
     };
     if let Err(place) = process.agents.binary_search_by_key(&agent.node, |known| known.node) {

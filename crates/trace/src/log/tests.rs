@@ -75,6 +75,7 @@ fn show(rows: &Rows, kind: &Kind, fields: &str) -> Vec<String> {
     let cell = |row, field| match table.get(row, kind.field(field).unwrap().0) {
         Value::Missing => "-".to_owned(),
         Value::Int(number) => number.to_string(),
+        real @ Value::Real(_) => format!("{:?}", real.number()),
         Value::Bool(truth) => truth.to_string(),
         Value::Text(text) => rows.texts.get(text).to_owned(),
     };

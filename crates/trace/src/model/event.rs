@@ -1,5 +1,7 @@
 //! What happened in a process. Every time is in nanoseconds of `CLOCK_BOOTTIME`.
 
+pub use rocspec_record::{Arguments, ArgumentsBuf, Value as Argument};
+
 use super::{Domain, KernelSymbol};
 
 /// One thing that happened. Its texts are borrowed from the source for the length of one call.
@@ -24,13 +26,28 @@ impl Event<'_> {
             Detail::Call(call) => call.domain,
             Detail::Kernel(_) => Domain::Kernel,
             Detail::Copy(_) => Domain::Copy,
+            Detail::Allocation(allocation) => allocation.operation.domain(),
+            Detail::Counter(_) => Domain::Counter,
+        }
+    }
+
+    /// What its row is called.
+    pub fn name(&self) -> &str {
+        match self.detail {
+            Detail::Marker(marker) => marker.text,
+            Detail::Call(call) => call.name,
+            Detail::Kernel(kernel) => &kernel.symbol.name.full,
+            Detail::Copy(copy) => copy.direction.name(),
+            Detail::Allocation(allocation) => allocation.operation.name(),
+            Detail::Counter(counter) => counter.name,
         }
     }
 
     /// When its thread began or submitted it.
     pub fn launch(&self) -> u64 {
         match self.detail {
-            Detail::Marker(_) | Detail::Call(_) => self.span.start,
+            Detail::Marker(_) | Detail::Call(_) | Detail::Allocation(_) => self.span.start,
+            Detail::Counter(counter) => counter.kernel.launch,
             Detail::Kernel(Kernel { launch, .. }) | Detail::Copy(Copy { launch, .. }) => launch,
         }
     }
@@ -66,6 +83,10 @@ pub enum Detail<'a> {
     Kernel(Kernel<'a>),
     /// A memory copy.
     Copy(Copy),
+    /// An allocation or a release.
+    Allocation(Allocation),
+    /// The value of one counter for one dispatch.
+    Counter(Counter<'a>),
 }
 
 /// A ROCTx mark or range.
@@ -108,6 +129,8 @@ pub struct Call<'a> {
     pub domain: Domain,
     /// The function.
     pub name: &'a str,
+    /// Its main arguments.
+    pub arguments: Arguments<'a>,
 }
 
 /// A kernel dispatch.
@@ -148,8 +171,8 @@ pub struct Copy {
     pub destination: u32,
     /// The HIP stream; 0 is the default stream.
     pub stream: u64,
-    /// How much it copied.
-    pub bytes: u64,
+    /// How much it copied, which rocprofv3's CSV does not say.
+    pub bytes: Option<u64>,
     /// Whether a runtime made it for its own purposes.
     pub internal: bool,
 }
@@ -181,4 +204,91 @@ impl Direction {
             Self::DeviceToDevice => "DEVICE_TO_DEVICE",
         }
     }
+}
+
+/// An allocation or a release.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Allocation {
+    /// What it did.
+    pub operation: Operation,
+    /// The [`Agent::node`](super::Agent::node) that owns the memory.
+    pub agent: Option<u32>,
+    /// For scratch memory, the queue that it belongs to.
+    pub queue: u64,
+    /// The memory's address or handle.
+    pub address: Option<u64>,
+    /// Its size.
+    pub bytes: Option<u64>,
+}
+
+/// What an [`Allocation`] did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    /// Took memory from a pool.
+    Allocate,
+    /// Gave it back.
+    Free,
+    /// Created a handle of the virtual memory API.
+    VmemAllocate,
+    /// Released one.
+    VmemFree,
+    /// Gave a queue scratch memory.
+    ScratchAllocate,
+    /// Took it back.
+    ScratchFree,
+}
+
+impl Operation {
+    /// Every operation.
+    pub const ALL: [Self; 6] = [
+        Self::Allocate,
+        Self::Free,
+        Self::VmemAllocate,
+        Self::VmemFree,
+        Self::ScratchAllocate,
+        Self::ScratchFree,
+    ];
+
+    /// Its name in manifests.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Allocate => "ALLOCATE",
+            Self::Free => "FREE",
+            Self::VmemAllocate => "VMEM_ALLOCATE",
+            Self::VmemFree => "VMEM_FREE",
+            Self::ScratchAllocate => "SCRATCH_ALLOCATE",
+            Self::ScratchFree => "SCRATCH_FREE",
+        }
+    }
+
+    /// Its name in rocprofv3's files.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Allocate => "MEMORY_ALLOCATION_ALLOCATE",
+            Self::Free => "MEMORY_ALLOCATION_FREE",
+            Self::VmemAllocate => "MEMORY_ALLOCATION_VMEM_ALLOCATE",
+            Self::VmemFree => "MEMORY_ALLOCATION_VMEM_FREE",
+            Self::ScratchAllocate => "SCRATCH_MEMORY_ALLOC",
+            Self::ScratchFree => "SCRATCH_MEMORY_FREE",
+        }
+    }
+
+    /// The domain that it belongs to.
+    pub fn domain(self) -> Domain {
+        match self {
+            Self::ScratchAllocate | Self::ScratchFree => Domain::Scratch,
+            _ => Domain::Allocation,
+        }
+    }
+}
+
+/// The value of one counter for one dispatch.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Counter<'a> {
+    /// Such as `SQ_WAVES`.
+    pub name: &'a str,
+    /// Summed over the chip.
+    pub value: f64,
+    /// The dispatch.
+    pub kernel: Kernel<'a>,
 }

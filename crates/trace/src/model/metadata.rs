@@ -27,6 +27,16 @@ pub struct Metadata {
 pub struct Process {
     /// Its id.
     pub pid: u32,
+    /// Its parent's id.
+    pub ppid: u32,
+    /// The words that it was last started with.
+    pub command: Vec<String>,
+    /// When it made its first record.
+    pub start: u64,
+    /// When it made its last.
+    pub end: u64,
+    /// The names that ROCTx gave its streams, by their numbers.
+    pub stream_names: BTreeMap<u64, String>,
     /// Its rank, if MPI or Slurm started it.
     pub rank: Option<u32>,
     /// The threads that recorded something, by the id that `gettid` gives.
@@ -80,6 +90,8 @@ pub struct Agent {
     pub product: String,
     /// The name that the driver gives it.
     pub model: String,
+    /// The name that it was given through ROCTx.
+    pub given_name: Option<String>,
     /// What is known of its figures, by the lower-case names of the columns of `agent_info.csv`.
     pub properties: BTreeMap<String, u64>,
 }

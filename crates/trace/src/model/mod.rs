@@ -10,7 +10,10 @@ mod metadata;
 mod problem;
 
 pub use domain::{Domain, Domains};
-pub use event::{Call, Copy, Detail, Direction, Event, Kernel, Marker, MarkerKind, Span};
+pub use event::{
+    Allocation, Argument, Arguments, ArgumentsBuf, Call, Copy, Counter, Detail, Direction, Event,
+    Kernel, Marker, MarkerKind, Operation, Span,
+};
 pub use metadata::{Agent, KernelSymbol, Metadata, Note, Process, Thread};
 pub use problem::Problem;
 

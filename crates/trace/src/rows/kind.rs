@@ -13,6 +13,8 @@ pub enum Unit {
     Bytes,
     /// A time, as a whole number of nanoseconds.
     Nanoseconds,
+    /// Any number without a unit.
+    Real,
 }
 
 /// One column of a kind.

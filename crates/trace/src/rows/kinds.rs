@@ -1,11 +1,12 @@
 //! Every kind of row. Adding one here makes it a selector of the manifest language.
 
-use super::Unit::{Bool, Bytes, Count, Nanoseconds, Text};
+use super::Unit::{Bool, Bytes, Count, Nanoseconds, Real, Text};
 use super::{Field, Kind, Placement, Unit};
-use crate::model::Direction;
+use crate::model::{Direction, Operation};
 
 /// The kinds that a manifest can select.
-pub static ALL: &[&Kind] = &[&MARKER, &KERNEL, &COPY, &HIP, &STDOUT, &STDERR];
+pub static ALL: &[&Kind] =
+    &[&MARKER, &KERNEL, &COPY, &ALLOC, &HIP, &HSA, &OMP, &COUNTER, &STDOUT, &STDERR];
 
 /// The kind that this selector picks.
 pub fn by_name(name: &str) -> Option<&'static Kind> {
@@ -44,31 +45,36 @@ pub static MARKER: Kind = Kind {
     known_names: None,
 };
 
+/// A kernel's own fields, and then the two that a counter adds to them.
+const DISPATCH: &[Field] = &[
+    field("launch", Nanoseconds),
+    field("call", Count),
+    field("short_name", Text),
+    field("device", Count),
+    field("queue", Count),
+    field("stream", Count),
+    field("iteration", Count),
+    field("grid_x", Count),
+    field("grid_y", Count),
+    field("grid_z", Count),
+    field("workgroup_x", Count),
+    field("workgroup_y", Count),
+    field("workgroup_z", Count),
+    field("lds", Bytes),
+    field("scratch", Bytes),
+    field("vgprs", Count),
+    field("sgprs", Count),
+    field("kernel", Text),
+    field("value", Real),
+];
+
 /// Kernel dispatches, by demangled name. `short_name` lacks the return type and the parameters,
 /// and a selector matches either. `call` is the id of the API call that launched it.
 pub static KERNEL: Kind = Kind {
     name: "kernel",
     placement: Placement::Device,
     shared: TRACED,
-    own: &[
-        field("launch", Nanoseconds),
-        field("call", Count),
-        field("short_name", Text),
-        field("device", Count),
-        field("queue", Count),
-        field("stream", Count),
-        field("iteration", Count),
-        field("grid_x", Count),
-        field("grid_y", Count),
-        field("grid_z", Count),
-        field("workgroup_x", Count),
-        field("workgroup_y", Count),
-        field("workgroup_z", Count),
-        field("lds", Bytes),
-        field("scratch", Bytes),
-        field("vgprs", Count),
-        field("sgprs", Count),
-    ],
+    own: DISPATCH.split_at(DISPATCH.len() - 2).0,
     known_names: None,
 };
 
@@ -94,6 +100,31 @@ pub static HIP: Kind = Kind {
     shared: TRACED,
     own: &[field("blocking", Bool)],
     known_names: Some(|| hip_sys::api::functions().map(|function| function.name).collect()),
+};
+
+/// Allocations and releases, named by what they did.
+pub static ALLOC: Kind = Kind {
+    name: "alloc",
+    placement: Placement::Host,
+    shared: TRACED,
+    own: &[field("device", Count), field("bytes", Bytes), field("address", Count)],
+    known_names: Some(|| Operation::ALL.map(Operation::name).into()),
+};
+
+/// Calls of the HSA API.
+pub static HSA: Kind =
+    Kind { name: "hsa", placement: Placement::Host, shared: TRACED, own: &[], known_names: None };
+
+/// OpenMP's regions and events.
+pub static OMP: Kind = Kind { name: "omp", ..HSA };
+
+/// The value of one counter for one dispatch, named after the counter. `short_name` is the kernel's.
+pub static COUNTER: Kind = Kind {
+    name: "counter",
+    placement: Placement::Device,
+    shared: TRACED,
+    own: DISPATCH,
+    known_names: None,
 };
 
 /// The lines of the workload's standard output.

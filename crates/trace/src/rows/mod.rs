@@ -8,7 +8,7 @@ pub mod kinds;
 mod table;
 
 pub use kind::{Field, Kind, Placement, Unit};
-pub use table::{Symbol, Table, Texts, Value};
+pub use table::{Real, Symbol, Table, Texts, Value};
 
 /// All the rows of one run.
 #[derive(Debug, Default)]

@@ -55,16 +55,33 @@ pub enum Value {
     Missing,
     /// For [`Unit::Count`], [`Unit::Bytes`] and [`Unit::Nanoseconds`].
     Int(i64),
+    /// For [`Unit::Real`].
+    Real(Real),
     /// For [`Unit::Bool`].
     Bool(bool),
     /// For [`Unit::Text`].
     Text(Symbol),
 }
 
+/// A number that is not NaN, and so can be compared and hashed by its bits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Real(i64);
+
 impl Value {
+    /// NaN counts as missing.
+    pub fn real(number: f64) -> Self {
+        // Adding 0 turns -0 into 0, whose bits would otherwise read as a missing cell.
+        let bits = (number + 0.0).to_bits().cast_signed();
+        if number.is_nan() { Self::Missing } else { Self::Real(Real(bits)) }
+    }
+
     /// The number, if it is one.
     pub fn number(self) -> Option<f64> {
-        self.int().map(|number| number as f64)
+        match self {
+            Self::Int(number) => Some(number as f64),
+            Self::Real(Real(bits)) => Some(f64::from_bits(bits.cast_unsigned())),
+            _ => None,
+        }
     }
 
     /// The whole number, if it is one.
@@ -117,7 +134,7 @@ impl Table {
         for (_, cells) in &mut self.columns {
             cells.push(match values.next().unwrap_or(Value::Missing) {
                 Value::Missing => MISSING,
-                Value::Int(number) => number,
+                Value::Int(number) | Value::Real(Real(number)) => number,
                 Value::Bool(truth) => truth.into(),
                 Value::Text(symbol) => symbol.0.into(),
             });
@@ -131,6 +148,7 @@ impl Table {
         match (cells[row], unit) {
             (MISSING, _) => Value::Missing,
             (cell, Unit::Text) => Value::Text(Symbol(cell as u32)),
+            (cell, Unit::Real) => Value::Real(Real(cell)),
             (cell, Unit::Bool) => Value::Bool(cell != 0),
             (cell, Unit::Count | Unit::Bytes | Unit::Nanoseconds) => Value::Int(cell),
         }

@@ -59,6 +59,18 @@ impl CsvFile {
         self
     }
 
+    /// With six decimals or, up to 0.01, with an exponent of two digits, as in C.
+    pub(super) fn real(&mut self, number: f64) -> &mut Self {
+        let text = match format!("{number:.8e}").split_once('e') {
+            Some((digits, exponent)) if number <= 0.01 => {
+                format!("{digits}e{:+03},", exponent.parse::<i32>().unwrap_or(0))
+            }
+            _ => format!("{number:.6},"),
+        };
+        self.buffer.extend_from_slice(text.as_bytes());
+        self
+    }
+
     pub(super) fn end_line(&mut self) -> Result<()> {
         self.buffer.pop();
         self.buffer.push(b'\n');
