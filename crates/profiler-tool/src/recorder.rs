@@ -1,5 +1,6 @@
 //! What the rest of the tool records through. Every function may be called on any thread.
 
+use std::cell::Cell;
 use std::io::Write;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -51,6 +52,21 @@ pub(crate) fn set_paused(paused: bool) {
 /// A new correlation id, from 1.
 pub(crate) fn next_correlation() -> u64 {
     NEXT_CORRELATION.fetch_add(1, Ordering::Relaxed)
+}
+
+thread_local! {
+    static CAUSE: Cell<u64> = const { Cell::new(0) };
+}
+
+/// The correlation id of the HIP call or OpenMP region that this thread is in, or 0.
+pub(crate) fn cause() -> u64 {
+    CAUSE.get()
+}
+
+/// Gives `correlation` to the kernels, copies and allocations of this thread from now on. Returns
+/// the id that they got until now, for the caller to put back.
+pub(crate) fn replace_cause(correlation: u64) -> u64 {
+    CAUSE.replace(correlation)
 }
 
 /// Nanoseconds of `CLOCK_BOOTTIME`, by the clock that stamps the records.

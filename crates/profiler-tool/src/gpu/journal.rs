@@ -13,7 +13,7 @@ use crate::recorder;
 /// Who asked for a kernel or a copy.
 #[derive(Clone, Copy)]
 pub struct Origin {
-    /// Its correlation id is 0 outside a HIP call.
+    /// Its correlation id is 0 outside a HIP call or an OpenMP region.
     launch: Launch,
     stream: u64,
 }
@@ -22,7 +22,7 @@ impl Origin {
     /// This thread and the present, unless work of `domain` is not being recorded.
     pub fn here(domain: Domain) -> Option<Self> {
         recorder::is_recording(domain).then(|| {
-            let (correlation, stream) = hip::current_call();
+            let (correlation, stream) = (recorder::cause(), hip::current_stream());
             let (time, thread) = (recorder::now(), recorder::thread_id());
             Self { launch: Launch { time, thread, correlation }, stream }
         })

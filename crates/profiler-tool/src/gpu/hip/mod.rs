@@ -34,23 +34,16 @@ struct Operation {
     shows_progress: bool,
 }
 
-/// The innermost HIP call of a thread; all zero outside any.
-#[derive(Clone, Copy)]
-struct Call {
-    correlation: u64,
-    stream_handle: u64,
-}
-
 static TRACER: OnceLock<Tracer> = OnceLock::new();
 
 thread_local! {
-    static CALL: Cell<Call> = const { Cell::new(Call { correlation: 0, stream_handle: 0 }) };
+    /// The handle of the stream of this thread's innermost HIP call, or 0.
+    static STREAM: Cell<u64> = const { Cell::new(0) };
 }
 
-/// The correlation id and the stream's number of the call that this thread is in, or zeros.
-pub fn current_call() -> (u64, u64) {
-    let call = CALL.get();
-    (call.correlation, streams::number(call.stream_handle))
+/// The number of the stream of the call that this thread is in, or 0.
+pub fn current_stream() -> u64 {
+    streams::number(STREAM.get())
 }
 
 /// Starts following HIP, if the process has loaded it. HIP starts the HSA runtime before it
@@ -116,7 +109,7 @@ unsafe extern "C" fn report(domain: u32, number: u32, data: *mut c_void) -> c_in
     }
     let (Operation { name, domain, .. }, arguments) = (operation, Arguments::default());
     let (domain, correlation) = (*domain, recorder::next_correlation());
-    let outer = CALL.replace(Call { correlation, stream_handle: 0 });
+    let outer = [recorder::replace_cause(correlation), STREAM.replace(0)];
     if !tracer.proved {
         if recording {
             recorder::write_unordered(&Record::Event { domain, name, correlation, arguments });
@@ -130,7 +123,7 @@ unsafe extern "C" fn report(domain: u32, number: u32, data: *mut c_void) -> c_in
     // SAFETY: this library was proved to pass a `CallData`.
     unsafe {
         (*data).correlation_id = correlation;
-        (*data).user = [outer.correlation, outer.stream_handle];
+        (*data).user = outer;
         // HIP copies a call's arguments only for a tracer that wants to see its entry.
         (*data).enter = (operation.stream != Role::None).then_some(enter);
         (*data).exit = Some(if recording { exit::<true> } else { exit::<false> });
@@ -141,15 +134,15 @@ unsafe extern "C" fn report(domain: u32, number: u32, data: *mut c_void) -> c_in
 unsafe extern "C" fn enter(number: u32, data: *mut CallData) {
     if let Some(operation) = operation(number) {
         // SAFETY: HIP has just stored this operation's arguments.
-        let stream_handle = unsafe { operation.stream.enter(data) };
-        CALL.set(Call { stream_handle, ..CALL.get() });
+        STREAM.set(unsafe { operation.stream.enter(data) });
     }
 }
 
 unsafe extern "C" fn exit<const RECORDED: bool>(number: u32, data: *mut CallData) {
     // SAFETY: these are the fields that `report` wrote.
     let (correlation, [outer, stream_handle]) = unsafe { ((*data).correlation_id, (*data).user) };
-    CALL.set(Call { correlation: outer, stream_handle });
+    recorder::replace_cause(outer);
+    STREAM.set(stream_handle);
     if RECORDED {
         recorder::write_unordered(&Record::CallEnd { correlation, results: Arguments::default() });
     }
