@@ -16,6 +16,12 @@ use crate::model::{Event, Source};
 pub enum Format {
     /// A CSV file for each domain that has events, and one for the agents.
     Csv,
+    /// `results.json`.
+    Json,
+    /// `results.pftrace`, a timeline for Perfetto.
+    Perfetto,
+    /// `results.db`, a SQLite database.
+    Rocpd,
 }
 
 /// Writes the files of one process in one format.
@@ -35,13 +41,16 @@ pub fn write(source: &dyn Source, to: &Destination, formats: &[Format]) -> Resul
         let mut begin = || -> Result<Vec<Box<dyn Writer>>> {
             let prefix = prefixes.claim(process);
             prefix.create_folder()?;
-            let formats = formats.iter().map(|format| -> Box<dyn Writer> {
+            let formats = formats.iter().map(|format| -> Result<Box<dyn Writer>> {
                 match format {
-                    Format::Csv => Box::new(csv::Csv::new(process, prefix.clone())),
+                    Format::Csv => Ok(Box::new(csv::Csv::new(process, prefix.clone()))),
+                    _ => Err(crate::Error::writing(prefix.file("results"))(
+                        std::io::ErrorKind::Unsupported.into(),
+                    )),
                 }
             });
             let info = info::Info::new(metadata, process, &prefix);
-            Ok(formats.chain([Box::new(info) as _]).collect())
+            formats.chain([Ok(Box::new(info) as _)]).collect()
         };
         let mut writers = Vec::new();
         source.stream(index, &mut |event| {
