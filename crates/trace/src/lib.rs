@@ -9,6 +9,7 @@ pub mod log;
 pub mod model;
 pub mod names;
 pub mod rows;
+pub mod stats;
 mod tabulate;
 
 pub use error::{Error, Result};
