@@ -30,6 +30,14 @@ impl Bed {
         Ok(std::fs::write(self.folder.path().join(name), text)?)
     }
 
+    /// Reads a file of the bed's folder and removes it.
+    pub fn take(&self, name: &str) -> Result<String> {
+        let path = self.folder.path().join(name);
+        let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {name}"))?;
+        std::fs::remove_file(path)?;
+        Ok(text)
+    }
+
     /// Compiles `source`, a path in the repository, into `program` in the bed's folder.
     pub fn build(&self, source: &str, program: &str, flags: &[&str]) -> Result<()> {
         let source = workspace::root().join(source);

@@ -4,6 +4,7 @@
 //! right beside it, and is the median over several such pairs. A missed goal is shown, not an error.
 
 mod bed;
+mod launches;
 mod markers;
 mod runner;
 mod software_gpu;
@@ -14,8 +15,12 @@ use self::bed::Bed;
 
 type Group = (&'static str, fn(&Bed) -> Result<()>);
 
-const GROUPS: &[Group] =
-    &[("markers", markers::run), ("software-gpu", software_gpu::run), ("runner", runner::run)];
+const GROUPS: &[Group] = &[
+    ("markers", markers::run),
+    ("launches", launches::run),
+    ("software-gpu", software_gpu::run),
+    ("runner", runner::run),
+];
 
 pub fn run(filter: &str) -> Result<()> {
     let chosen: Vec<_> = GROUPS.iter().filter(|(name, _)| name.contains(filter)).collect();
