@@ -5,13 +5,16 @@
 
 mod error;
 pub mod export;
+mod import;
 pub mod log;
 pub mod model;
 pub mod names;
 pub mod rows;
+pub mod sql;
 pub mod stats;
 mod tabulate;
 
 pub use error::{Error, Result};
+pub use import::open;
 pub use model::{Domain, Domains, Source};
 pub use tabulate::to_rows;

@@ -7,7 +7,7 @@ use super::{Domain, KernelSymbol};
 /// One thing that happened. Its texts are borrowed from the source for the length of one call.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Event<'a> {
-    /// The thread that did it or, for work on a device, submitted it.
+    /// The thread that did it or, for work on a device, submitted it. 0 if that is not known.
     pub thread: u32,
     /// When it ran.
     pub span: Span,

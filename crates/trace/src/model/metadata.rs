@@ -1,8 +1,8 @@
 //! What a trace says about its run, apart from the events.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Domains;
+use super::{Domain, Domains};
 use crate::names::KernelName;
 
 /// What a trace says about its run.
@@ -25,7 +25,7 @@ pub struct Metadata {
 /// One traced process, with every program that it became through `exec`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Process {
-    /// Its id.
+    /// Its id, or 0 if its files do not say.
     pub pid: u32,
     /// Its parent's id.
     pub ppid: u32,
@@ -50,6 +50,9 @@ pub struct Process {
     pub ended: bool,
     /// What went wrong in recording it.
     pub notes: Vec<Note>,
+    /// The fields of rows that its files do not state, for which its events hold stand-ins. Even
+    /// so, a mark has a `type`, and work whose call was traced has a `launch`.
+    pub unstated: BTreeSet<(Domain, &'static str)>,
 }
 
 /// Something that went wrong in recording a process.

@@ -1,0 +1,145 @@
+//! Rows under headings, aligned for a terminal or written as CSV.
+
+use std::{fmt, io};
+
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+/// One value of a table.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Cell {
+    /// No value.
+    Missing,
+    /// A whole number.
+    Int(i64),
+    /// Any other number.
+    Real(f64),
+    /// A number that is already spelt out, perhaps with its unit. It is aligned as numbers are.
+    Figure(String),
+    /// Text, which may be anybody's.
+    Text(String),
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => Ok(()),
+            Self::Int(number) => number.fmt(f),
+            Self::Real(number) => number.fmt(f),
+            Self::Figure(text) | Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// Rows under headings. It is displayed in aligned columns, a line a row.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Table {
+    /// The headings.
+    pub columns: Vec<String>,
+    /// The rows, each with a cell for each heading.
+    pub rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    /// A table with no rows yet.
+    pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    /// Writes CSV. Text that a spreadsheet would run as a formula gets a `'` in front.
+    pub fn write_csv(&self, to: impl io::Write) -> io::Result<()> {
+        let mut writer = csv::Writer::from_writer(to);
+        writer.write_record(self.columns.iter().map(|heading| inert(heading)))?;
+        for row in &self.rows {
+            writer.write_record(row.iter().map(|cell| match cell {
+                Cell::Text(text) => inert(text),
+                other => other.to_string(),
+            }))?;
+        }
+        writer.flush()
+    }
+}
+
+fn inert(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula { format!("'{text}") } else { text.to_owned() }
+}
+
+/// Control characters would break the line or command the terminal, so they are shown as escapes.
+fn printable(value: &dyn fmt::Display) -> String {
+    let mut shown = String::new();
+    for character in value.to_string().chars() {
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// A longer cell sticks out of its column, so that one long name does not pad every line.
+const WIDEST_COLUMN: usize = 100;
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let headings: Vec<_> = self.columns.iter().map(|heading| printable(heading)).collect();
+        let shown = |row: &Vec<Cell>| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>();
+        let mut widths: Vec<_> = headings.iter().map(|heading| heading.width()).collect();
+        let mut holds_text = vec![self.rows.is_empty(); widths.len()];
+        for row in &self.rows {
+            for ((cell, width), holds_text) in row.iter().zip(&mut widths).zip(&mut holds_text) {
+                *width = printable(cell).width().min(WIDEST_COLUMN).max(*width);
+                *holds_text |= matches!(cell, Cell::Text(_));
+            }
+        }
+        let rule = widths.iter().map(|&width| "-".repeat(width)).collect();
+        for cells in [headings, rule].into_iter().chain(self.rows.iter().map(shown)) {
+            let padded = cells.iter().zip(&widths).zip(&holds_text).map(|((cell, width), text)| {
+                let padding = " ".repeat(width.saturating_sub(cell.width()));
+                if *text { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
+            });
+            writeln!(f, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table(rows: [(&str, Cell); 3]) -> Table {
+        let rows = rows.map(|(name, number)| vec![name.into(), number]).into();
+        Table { rows, ..Table::new(["name", "n"]) }
+    }
+
+    #[test]
+    fn columns_line_up_whatever_the_text_holds() {
+        let table =
+            table([("矩阵", Cell::Int(100)), ("a\nb", Cell::Real(0.5)), ("\x1b", Cell::Missing)]);
+        assert_eq!(
+            table.to_string(),
+            "name      n\n------  ---\n矩阵    100\na\\nb    0.5\n\\u{1b}\n"
+        );
+    }
+
+    #[test]
+    fn a_spreadsheet_runs_no_text_but_keeps_negative_numbers() {
+        let table = table([
+            ("=1+1", Cell::Int(-1)),
+            ("\t@x", Cell::Missing),
+            ("a,\"b\"", Cell::Real(-0.5)),
+        ]);
+        let mut csv = Vec::new();
+        table.write_csv(&mut csv).expect("memory takes it");
+        assert_eq!(csv, b"name,n\n'=1+1,-1\n'\t@x,\n\"a,\"\"b\"\"\",-0.5\n");
+    }
+}
