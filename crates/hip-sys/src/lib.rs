@@ -5,6 +5,7 @@
 
 pub mod api;
 mod library;
+pub mod parameters;
 pub mod tracer;
 mod types;
 

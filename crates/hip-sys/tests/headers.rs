@@ -8,7 +8,7 @@ use std::mem::offset_of;
 use std::path::{Path, PathBuf};
 
 use hip_sys::tracer::{API_DATA_BYTES, CallData, FIRST_ARGUMENT};
-use hip_sys::{CopyKind, DeviceProperties, Hip, LoadError, SONAMES, Status, api};
+use hip_sys::{CopyKind, DeviceProperties, Hip, LoadError, SONAMES, Status, api, parameters};
 use rocspec_toolchain::{BuildRequest, Language, Toolchain};
 
 const PRELUDE: &str = "
@@ -77,11 +77,17 @@ fn layouts_numbers_and_arguments_agree() {
         checks
             .push(format!("std::is_same_v<decltype(sizes({name})), std::index_sequence<{sizes}>>"));
     }
+    checks.extend(parameters::COPY_KINDS.map(|(number, name)| format!("{name} == {number}")));
+    assert_eq!(parameters::of("hipMemcpy").len(), 4);
     // The list may be newer than the header.
     let in_header = names_in_header();
     for function in api::functions().filter(|function| in_header.contains(function.name)) {
+        let arguments = format!("decltype(hip_api_data_t::args.{})", function.name);
+        for parameters::Parameter { name, stored, offset } in parameters::of(function.name) {
+            checks.push(format!("{FIRST_ARGUMENT} + offsetof({arguments}, {name}) == {offset}"));
+            checks.push(format!("sizeof({arguments}::{name}) == {}", stored.bytes()));
+        }
         if let Some(offset) = function.stream_offset {
-            let arguments = format!("decltype(hip_api_data_t::args.{})", function.name);
             checks.push(format!("{FIRST_ARGUMENT} + stream<{arguments}>(0) == {offset}"));
         }
     }

@@ -4,6 +4,7 @@
 //! time, as an [`ApiTable`]. `tests/headers.rs` compares every slot, layout and number with the
 //! real headers, except the few that are marked as newer than those.
 
+pub mod api;
 pub mod info;
 mod packet;
 pub mod slot;

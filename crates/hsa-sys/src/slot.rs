@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use crate::Family::{Amd, Core};
+use crate::Family::{Amd, Core, Tools};
 use crate::*;
 
 macro_rules! slots {
@@ -46,6 +46,10 @@ slots! { SINCE_ROCM_6:
     Core[24] AddWriteIndexRelease = hsa_queue_add_write_index_screlease(
         queue: *const Queue, count: u64,
     ) -> u64;
+    Core[33] MemoryAllocate = hsa_memory_allocate(
+        region: Pool, bytes: usize, address: *mut u64,
+    ) -> Status;
+    Core[34] MemoryFree = hsa_memory_free(address: u64) -> Status;
     Core[38] SignalDestroy = hsa_signal_destroy(signal: Signal) -> Status;
     Core[42] SignalStore = hsa_signal_store_screlease(signal: Signal, value: i64);
     Core[43] SignalWaitRelaxed = hsa_signal_wait_relaxed(
@@ -83,6 +87,13 @@ slots! { SINCE_ROCM_6:
     Amd[10] QueueSetCuMask = hsa_amd_queue_cu_set_mask(
         queue: *const Queue, bits: u32, mask: *const u32,
     ) -> Status;
+    Amd[12] IteratePools = hsa_amd_agent_iterate_memory_pools(
+        agent: Agent, visit: PoolVisitor, data: *mut c_void,
+    ) -> Status;
+    Amd[13] PoolAllocate = hsa_amd_memory_pool_allocate(
+        pool: Pool, bytes: usize, flags: u32, address: *mut u64,
+    ) -> Status;
+    Amd[14] PoolFree = hsa_amd_memory_pool_free(address: u64) -> Status;
     Amd[15] AsyncCopy = hsa_amd_memory_async_copy(
         to: *mut c_void, to_agent: Agent, from: *const c_void, from_agent: Agent, bytes: usize,
         dependency_count: u32, dependencies: *const Signal, done: Signal,
@@ -114,10 +125,33 @@ slots! { SINCE_ROCM_6:
         from_offset: *const Dim3, range: *const Dim3, agent: Agent, direction: u32,
         dependency_count: u32, dependencies: *const Signal, done: Signal,
     ) -> Status;
+    Amd[57] VmemCreate = hsa_amd_vmem_handle_create(
+        pool: Pool, bytes: usize, kind: u32, flags: u64, handle: *mut u64,
+    ) -> Status;
+    Amd[58] VmemRelease = hsa_amd_vmem_handle_release(handle: u64) -> Status;
+    Amd[68] QueueGetInfo = hsa_amd_queue_get_info(
+        queue: *const Queue, attribute: u32, value: *mut c_void,
+    ) -> Status;
+    Tools[0] ScratchTaking = hsa_amd_tool_scratch_event_alloc_start(
+        event: *const ScratchEvent,
+    ) -> Status;
+    Tools[1] ScratchTaken = hsa_amd_tool_scratch_event_alloc_end(
+        event: *const ScratchTakenEvent,
+    ) -> Status;
+    Tools[2] ScratchFreeing = hsa_amd_tool_scratch_event_free_start(
+        event: *const ScratchEvent,
+    ) -> Status;
+    Tools[3] ScratchFreed = hsa_amd_tool_scratch_event_free_end(
+        event: *const ScratchEvent,
+    ) -> Status;
 }
 
 // Newer than the headers that the tests compile against. A table may end before them.
 slots! { NEWER:
+    Amd[76] CountedQueueAcquire = hsa_amd_counted_queue_acquire(
+        agent: Agent, kind: u32, priority: u32, on_error: Option<QueueErrorHandler>,
+        data: *mut c_void, flags: u64, queue: *mut *mut Queue,
+    ) -> Status;
     Amd[78] AsyncCopyBatch = hsa_amd_memory_async_batch_copy(
         copies: *const c_void, copy_count: u32, dependency_count: u32, dependencies: *const Signal,
     ) -> Status;

@@ -25,6 +25,12 @@ pub struct ApiTable {
     pub core: *mut TableVersion,
     /// The table of [`Family::Amd`].
     pub amd: *mut TableVersion,
+    /// The table of [`Family::Finalizer`], or null.
+    pub finalizer: *mut TableVersion,
+    /// The table of [`Family::Image`], or null.
+    pub image: *mut TableVersion,
+    /// The table of [`Family::Tools`].
+    pub tools: *mut TableVersion,
 }
 
 impl ApiTable {
@@ -39,15 +45,25 @@ pub enum Family {
     Core,
     /// AMD's extensions.
     Amd,
+    /// The image extension.
+    Image,
+    /// The finalizer extension.
+    Finalizer,
+    /// Empty slots, in which a tool puts the functions that the runtime is to tell of events.
+    Tools,
 }
 
 impl Family {
-    /// The major version of both tables that [`slot`](crate::slot) describes.
+    /// The tables through which a workload calls the runtime.
+    pub const CALLED: [Self; 4] = [Self::Core, Self::Amd, Self::Image, Self::Finalizer];
+    /// The major version of those tables that this crate describes.
     pub const MAJOR: u32 = 2;
+    /// The same for [`Self::Tools`].
+    pub const TOOLS_MAJOR: u32 = 1;
 }
 
 /// Where a function lies.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     /// The function's name in C.
     pub name: &'static str,

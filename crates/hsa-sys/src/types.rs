@@ -40,6 +40,8 @@ handles! {
     Executable,
     /// An `hsa_executable_symbol_t`.
     Symbol,
+    /// An `hsa_amd_memory_pool_t`, or the `hsa_region_t` that has the same value.
+    Pool,
 }
 
 impl Signal {
@@ -118,6 +120,35 @@ impl PointerInfo {
     pub const LOCKED: u32 = 2;
 }
 
+/// How each event about a queue's scratch memory starts.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ScratchEvent {
+    /// Which event it is.
+    pub kind: u32,
+    /// The queue.
+    pub queue: *const crate::Queue,
+    /// What sort of scratch memory it is.
+    pub flags: u32,
+}
+
+impl ScratchEvent {
+    /// The flag of the second of a queue's two scratch memories.
+    pub const ALTERNATE: u32 = 2;
+}
+
+/// The start of an `hsa_amd_event_scratch_alloc_end_t`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ScratchTakenEvent {
+    /// Which memory was taken.
+    pub event: ScratchEvent,
+    /// The slot of the packet that needed it.
+    pub dispatch: u64,
+    /// Its size.
+    pub bytes: usize,
+}
+
 /// The start of the table of AMD's loader extension.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -136,6 +167,8 @@ impl LoaderTable {
 
 /// Given each agent in turn.
 pub type AgentVisitor = unsafe extern "C" fn(Agent, data: *mut c_void) -> Status;
+/// Given each pool in turn.
+pub type PoolVisitor = unsafe extern "C" fn(Pool, data: *mut c_void) -> Status;
 /// Given each symbol in turn.
 pub type SymbolVisitor = unsafe extern "C" fn(Executable, Symbol, data: *mut c_void) -> Status;
 /// Called on the runtime's thread when a signal meets its condition; true asks to be called again.

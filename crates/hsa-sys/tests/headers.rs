@@ -15,6 +15,9 @@ const PRELUDE: &str = "
 #include <hsa/hsa_ven_amd_loader.h>
 #include <utility>
 template <class R, class... A> std::index_sequence<sizeof(A)...> sizes(R (*)(A...));
+template <class R, class... A> constexpr size_t words(R (*)(A...)) {
+    return (0 + ... + (std::is_floating_point_v<A> ? 1000 : (sizeof(A) + 7) / 8));
+}
 ";
 
 fn compile(name: &str, checks: &[String]) -> Result<(), Error> {
@@ -25,8 +28,18 @@ fn compile(name: &str, checks: &[String]) -> Result<(), Error> {
     Toolchain::pinned().unwrap().compile(&request, "gfx942").map(drop)
 }
 
+fn table(family: Family) -> &'static str {
+    match family {
+        Family::Core => "CoreApiTable",
+        Family::Amd => "AmdExtTable",
+        Family::Image => "ImageExtTable",
+        Family::Finalizer => "FinalizerExtTable",
+        Family::Tools => "ToolsApiTable",
+    }
+}
+
 fn slot_checks(position: Position, argument_sizes: &[usize]) -> [String; 2] {
-    let table = if position.family == Family::Core { "CoreApiTable" } else { "AmdExtTable" };
+    let table = table(position.family);
     let (name, sizes) = (position.name, format!("{argument_sizes:?}").replace(['[', ']'], ""));
     [
         format!("offsetof({table}, {name}_fn) == {}", position.offset()),
@@ -39,8 +52,18 @@ fn slot_checks(position: Position, argument_sizes: &[usize]) -> [String; 2] {
 #[test]
 fn slots_have_their_places_and_arguments() {
     let slots = slot::SINCE_ROCM_6.iter();
-    let checks: Vec<_> =
+    let mut checks: Vec<_> =
         slots.flat_map(|&(position, sizes)| slot_checks(position, sizes)).collect();
+    let listed = || api::functions().filter(|known| !known.newer).map(|known| known.position);
+    for position in listed() {
+        let (table, name) = (table(position.family), position.name);
+        checks.push(format!("offsetof({table}, {name}_fn) == {}", position.offset()));
+        checks.push(format!("words({table}().{name}_fn) <= {}", api::MAX_ARGUMENT_WORDS));
+    }
+    for family in Family::CALLED {
+        let count = listed().filter(|position| position.family == family).count();
+        checks.push(format!("sizeof({}) == sizeof(ApiTableVersion) + 8 * {count}", table(family)));
+    }
     compile("slots", &checks).unwrap();
 }
 
@@ -66,7 +89,12 @@ fn layouts_and_numbers_agree() {
     }
     fields! {
         TableVersion = ApiTableVersion { major: major_id, bytes: minor_id, step: step_id }
-        ApiTable = HsaApiTable { core: core_, amd: amd_ext_ }
+        ApiTable = HsaApiTable {
+            core: core_, amd: amd_ext_, finalizer: finalizer_ext_, image: image_ext_, tools: tools_
+        }
+        ScratchEvent = hsa_amd_event_scratch_free_end_t { queue: queue, flags: flags }
+        ScratchEvent = hsa_amd_event_scratch_alloc_end_t { queue: queue, flags: flags }
+        ScratchTakenEvent = hsa_amd_event_scratch_alloc_end_t { bytes: size }
         Packet = hsa_kernel_dispatch_packet_t {
             header: header, setup: setup, workgroup: workgroup_size_x, grid: grid_size_x,
             scratch: private_segment_size, lds: group_segment_size, kernel_object: kernel_object,
@@ -96,6 +124,10 @@ fn layouts_and_numbers_agree() {
         "HSA_API_TABLE_MAJOR_VERSION": ApiTable::MAJOR,
         "HSA_CORE_API_TABLE_MAJOR_VERSION": Family::MAJOR,
         "HSA_AMD_EXT_API_TABLE_MAJOR_VERSION": Family::MAJOR,
+        "HSA_IMAGE_API_TABLE_MAJOR_VERSION": Family::MAJOR,
+        "HSA_FINALIZER_API_TABLE_MAJOR_VERSION": Family::MAJOR,
+        "HSA_TOOLS_API_TABLE_MAJOR_VERSION": Family::TOOLS_MAJOR,
+        "HSA_AMD_EVENT_SCRATCH_ALLOC_FLAG_ALT": ScratchEvent::ALTERNATE,
         "HSA_STATUS_SUCCESS": Status::SUCCESS.0,
         "HSA_STATUS_ERROR": Status::ERROR.0,
         "HSA_STATUS_CU_MASK_REDUCED": Status::CU_MASK_REDUCED.0,

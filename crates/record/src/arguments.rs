@@ -79,6 +79,11 @@ impl ArgumentsBuf {
         self
     }
 
+    /// Adds all of `arguments`.
+    pub fn append(&mut self, arguments: Arguments<'_>) {
+        self.0.extend_from_slice(arguments.0);
+    }
+
     /// Removes every argument.
     pub fn clear(&mut self) {
         self.0.clear();

@@ -151,17 +151,20 @@ impl Clock {
     }
 }
 
-/// One thread's view of a [`Clock`].
+/// One thread's view of a [`Clock`]. No two of its readings are equal, however coarse the counter,
+/// so times alone tell the order of what a thread did.
 #[derive(Debug)]
 pub struct ThreadClock<'a> {
     line: Line,
+    /// Just after the last reading.
+    earliest: u64,
     clock: &'a Clock,
 }
 
 impl<'a> ThreadClock<'a> {
     /// A view of `clock`.
     pub fn new(clock: &'a Clock) -> Self {
-        Self { line: Line::EXPIRED, clock }
+        Self { line: Line::EXPIRED, earliest: 0, clock }
     }
 
     /// The time, which the processor may read a few nanoseconds ahead of earlier instructions.
@@ -172,8 +175,15 @@ impl<'a> ThreadClock<'a> {
 
     /// [`Self::now`], if reading the counter is all that it takes.
     #[inline]
-    pub fn try_now(&self) -> Option<u64> {
-        self.line.at(counter::read())
+    pub fn try_now(&mut self) -> Option<u64> {
+        self.line.at(counter::read()).map(|time| self.distinct(time))
+    }
+
+    #[inline]
+    fn distinct(&mut self, time: u64) -> u64 {
+        let time = time.max(self.earliest);
+        self.earliest = time + 1;
+        time
     }
 
     /// The time, no earlier than that of anything that this thread has seen another one do.
@@ -187,7 +197,7 @@ impl<'a> ThreadClock<'a> {
     fn renew(&mut self) -> u64 {
         let time;
         (self.line, time) = self.clock.current();
-        time
+        self.distinct(time)
     }
 }
 
@@ -206,6 +216,15 @@ mod tests {
         assert_eq!(next.at(3_000 + next.ticks), None);
     }
 
+    #[cfg(target_arch = "x86_64")]
+    #[test]
+    fn readings_differ_while_the_line_stands_still() {
+        let clock = Clock::calibrate();
+        let line = Line { origin: Sample { tick: 0, ns: 50 }, ticks: u64::MAX, slope: 0 };
+        let mut clock = ThreadClock { line, ..ThreadClock::new(&clock) };
+        assert_eq!([clock.now(), clock.now_ordered(), clock.now()], [50, 51, 52]);
+    }
+
     #[test]
     fn times_rise_and_follow_the_system_clock() {
         const TOLERANCE_NS: u64 = 50_000;
@@ -214,7 +233,7 @@ mod tests {
         let (started, mut previous) = (boottime(), 0);
         while previous < started + 5 * LONGEST_LINE_NS {
             let (before, time, after) = (boottime(), clock.now_ordered(), boottime());
-            assert!(time >= previous);
+            assert!(time > previous);
             assert!((before - TOLERANCE_NS..after + TOLERANCE_NS).contains(&time));
             previous = time;
         }

@@ -93,7 +93,7 @@ pub enum Record<'a> {
     Name {
         /// The kind of thing that is named.
         target: Named,
-        /// Its thread id, handle or index.
+        /// Its id, handle or number.
         id: u64,
         /// The name.
         name: &'a [u8],
@@ -244,8 +244,10 @@ coded_struct! {
         pub agent: Option<u32>,
         /// The memory's address or handle.
         pub address: u64,
-        /// Its size.
+        /// Its size, or 0 for a release of memory whose size is unknown.
         pub bytes: u64,
+        /// For scratch memory, the [`Kernel::queue`] that it belongs to, if known.
+        pub queue: u64,
     }
 }
 
@@ -302,9 +304,9 @@ coded_enum! {
         Thread = 0,
         /// An agent, by [`Agent::handle`].
         HsaAgent = 1,
-        /// A GPU, by HIP's index.
+        /// A GPU, by its index among the runtime's GPUs.
         HipDevice = 2,
-        /// A HIP stream, by its handle.
+        /// A HIP stream, by its number.
         HipStream = 3,
     }
 }

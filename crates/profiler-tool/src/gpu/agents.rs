@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use hsa_sys::{Agent, PointerInfo, Status, info};
+use hsa_sys::{Agent, PointerInfo, Pool, Status, info};
 use rocspec_record::{AgentKind, ArgumentsBuf, Record, Value};
 
 use super::runtime::Runtime;
@@ -37,6 +37,7 @@ pub struct Device {
     pub is_gpu: bool,
     /// For a GPU its architecture.
     pub name: String,
+    pools: Vec<Pool>,
 }
 
 /// Every agent, in the runtime's order.
@@ -45,11 +46,17 @@ pub struct Agents(Vec<Device>);
 impl Agents {
     /// Asks the runtime.
     pub fn list(runtime: &Runtime) -> Self {
-        unsafe extern "C" fn visit(agent: Agent, found: *mut c_void) -> Status {
-            // SAFETY: `found` is the vector below, which outlives the iteration.
-            unsafe { (*found.cast::<Vec<Agent>>()).push(agent) };
+        unsafe extern "C" fn visit<T>(item: T, found: *mut c_void) -> Status {
+            // SAFETY: `found` is one of the vectors below, which outlives its iteration.
+            unsafe { (*found.cast::<Vec<T>>()).push(item) };
             Status::SUCCESS
         }
+        let pools = |agent| {
+            let mut found = Vec::<Pool>::new();
+            // SAFETY: `visit` expects this vector.
+            unsafe { (runtime.iterate_pools)(agent, visit, (&raw mut found).cast()) };
+            found
+        };
         let mut found = Vec::<Agent>::new();
         // SAFETY: `visit` expects this vector.
         unsafe { (runtime.iterate_agents)(visit, (&raw mut found).cast()) };
@@ -58,6 +65,7 @@ impl Agents {
             node: runtime.agent_info(handle, info::AGENT_NODE),
             is_gpu: runtime.agent_info(handle, info::AGENT_DEVICE) == info::DEVICE_GPU,
             name: text(runtime.agent_info(handle, info::AGENT_NAME)),
+            pools: pools(handle),
         };
         Self(found.into_iter().map(describe).collect())
     }
@@ -100,6 +108,11 @@ impl Agents {
     /// The agent with this handle.
     pub fn get(&self, handle: Agent) -> Option<&Device> {
         self.0.iter().find(|device| device.handle == handle)
+    }
+
+    /// The agent that owns a pool.
+    pub fn with_pool(&self, pool: Pool) -> Option<&Device> {
+        self.0.iter().find(|device| device.pools.contains(&pool))
     }
 
     /// The agent in whose memory `address` lies. The agent that a copy `names` cannot be trusted to

@@ -28,7 +28,7 @@ pub struct TracedQueue {
     agent: Agent,
     node: u32,
     /// From 1, in the order of creation.
-    number: u64,
+    pub number: u64,
     reservations: Mutex<VecDeque<Reservation>>,
     running: Mutex<VecDeque<Running>>,
 }

@@ -4,16 +4,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use hsa_sys::{Packet, Span};
-use rocspec_record::{Direction, Domain, Kernel, Launch, MemoryCopy, Record, Severity};
+use rocspec_record::{
+    Allocation, AllocationKind, Direction, Domain, Kernel, Launch, MemoryCopy, Record, Severity,
+};
 
 use super::agents::Device;
+use super::allocations::Block;
 use super::{completion, hip};
 use crate::recorder;
 
-/// Who asked for a kernel or a copy.
+/// Who asked for a kernel, a copy or memory.
 #[derive(Clone, Copy)]
 pub struct Origin {
-    /// Its correlation id is 0 outside a HIP call or an OpenMP region.
+    /// Its correlation id is 0 outside a traced call or region.
     launch: Launch,
     stream: u64,
 }
@@ -95,6 +98,14 @@ pub fn copy(origin: Origin, [from, to]: [Option<&Device>; 2], bytes: u64, intern
         internal,
     }));
     work
+}
+
+/// Records an allocation or a release that has just ended, if it began while recording.
+pub fn allocation(origin: Option<Origin>, kind: AllocationKind, address: u64, block: Block) {
+    let Some(launch) = origin.map(Origin::launch) else { return };
+    let (Block { agent, bytes, queue }, end) = (block, recorder::now());
+    let allocation = Allocation { launch, end, kind, agent, address, bytes, queue };
+    recorder::write(&Record::Allocation(allocation));
 }
 
 /// Something that ran without being traced in full.

@@ -1,15 +1,19 @@
 //! The hooks into the GPU runtimes.
 //!
 //! The HSA runtime finds the tool by [`HSA_AMD_TOOL_PRIORITY`] and hands [`OnLoad`] the tables
-//! through which all of its calls pass. Kernels and copies are followed there, whoever launches
-//! them. [`hip`] follows HIP's calls, and tells each launch which call it belongs to.
+//! through which all of its calls pass. Those calls, kernels, copies and allocations are followed
+//! there, whoever makes them.
+//!
+//! [`hip`] follows HIP's calls, and tells each launch which call it belongs to.
 //!
 //! A runtime that is not understood is left untouched, and a note in the log says what is missing.
 
 #![allow(non_snake_case, reason = "the runtime looks the entry points up by these names")]
 
 mod agents;
+mod allocations;
 mod audit;
+mod calls;
 mod completion;
 mod copies;
 mod dispatch;
@@ -29,13 +33,24 @@ use std::ffi::c_char;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hsa_sys::{ApiTable, slot};
-use rocspec_record::{Domain, Severity};
+use rocspec_record::{Domain, Domains, Severity};
 
 use self::runtime::Runtime;
 use self::tables::{Tables, Unsupported};
 use crate::recorder;
 
-const ALL_DOMAINS: [Domain; 4] = [Domain::Kernel, Domain::Copy, Domain::Hip, Domain::HipCompiler];
+pub(crate) use self::hip::{gpu_of_device, stream_number};
+
+/// What is followed through the runtime's tables.
+const TABLE_DOMAINS: [Domain; 4] = [Domain::Kernel, Domain::Copy, Domain::Allocation, Domain::Hsa];
+const ALL_DOMAINS: [Domain; 6] = [
+    Domain::Kernel,
+    Domain::Copy,
+    Domain::Allocation,
+    Domain::Hsa,
+    Domain::Hip,
+    Domain::HipCompiler,
+];
 
 /// Marks this library as a tool.
 #[unsafe(no_mangle)]
@@ -45,12 +60,11 @@ static HSA_AMD_TOOL_PRIORITY: u32 = 0;
 #[unsafe(no_mangle)]
 unsafe extern "C" fn OnLoad(root: *mut ApiTable, _: u64, _: u64, _: *const *const c_char) -> bool {
     audit::ON_LOAD.set();
-    let (kernels, copies) =
-        (recorder::is_traced(Domain::Kernel), recorder::is_traced(Domain::Copy));
+    let wanted = recorder::settings().map(|settings| settings.domains).unwrap_or_default();
     // SAFETY: the runtime passes its own tables, and lets no call through before it has started.
-    if let Err(reason) = unsafe { install(root, kernels, copies) } {
+    if let Err(reason) = unsafe { install(root, wanted) } {
         let text = format!("this HSA runtime cannot be traced: {reason}");
-        note_each(&[Domain::Kernel, Domain::Copy], Severity::Missing, &text);
+        note_each(&TABLE_DOMAINS, Severity::Missing, &text);
     }
     if ALL_DOMAINS.into_iter().any(recorder::is_traced) {
         hip::attach();
@@ -65,11 +79,12 @@ extern "C" fn OnUnload() {
     session::end();
 }
 
-/// Hooks what it takes to follow kernels and copies, or on failure nothing.
+/// Hooks what it takes to follow the `wanted` domains, or on failure nothing.
 ///
 /// # Safety
 /// As for [`Tables::open`].
-unsafe fn install(root: *mut ApiTable, kernels: bool, copies: bool) -> Result<(), Unsupported> {
+unsafe fn install(root: *mut ApiTable, wanted: Domains) -> Result<(), Unsupported> {
+    let (kernels, copies) = (wanted.contains(Domain::Kernel), wanted.contains(Domain::Copy));
     // SAFETY: the caller's promise.
     let mut tables = unsafe { Tables::open(root) }?;
     let session = session::begin(Runtime::read(&tables)?);
@@ -80,6 +95,7 @@ unsafe fn install(root: *mut ApiTable, kernels: bool, copies: bool) -> Result<()
     if kernels {
         tables.replace(slot::QueueCreate, queues::create);
         tables.replace(slot::QueueCreateMany, queues::create_many);
+        tables.replace(slot::CountedQueueAcquire, queues::acquire_counted);
         tables.replace(slot::QueueDestroy, queues::destroy);
         tables.replace(slot::SetProfilerEnabled, queues::keep_profiling);
         tables.replace(slot::AddWriteIndexAcqRel, queues::add_write_index_acq_rel);
@@ -99,6 +115,12 @@ unsafe fn install(root: *mut ApiTable, kernels: bool, copies: bool) -> Result<()
         tables.replace(slot::GetCopyTime, signals::get_copy_time);
         // SAFETY: the call has no preconditions.
         unsafe { (session.runtime.copy_profiling_enable)(true) };
+    }
+    if wanted.contains(Domain::Allocation) {
+        allocations::hook(&mut tables);
+    }
+    if wanted.contains(Domain::Hsa) {
+        calls::wrap(&mut tables);
     }
     Ok(())
 }

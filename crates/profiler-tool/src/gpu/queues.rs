@@ -32,6 +32,11 @@ impl Queues {
         });
     }
 
+    /// The number of a queue in the log.
+    pub fn number(&self, queue: *const Queue) -> Option<u64> {
+        self.find(queue).map(|traced| traced.number)
+    }
+
     fn find(&self, queue: *const Queue) -> Option<Arc<TracedQueue>> {
         let queues = self.0.read().unwrap_or_else(PoisonError::into_inner);
         queues.iter().find(|(key, _)| *key == queue as usize).map(|(_, found)| found.clone())
@@ -152,6 +157,21 @@ unsafe fn configure(queue: *mut Queue, request: &mut QueueDescriptor) -> Status 
     }
     request.queue = queue;
     Status::SUCCESS
+}
+
+/// A queue that the runtime shares out cannot be replaced, so the trace says that it is missing.
+pub unsafe extern "C" fn acquire_counted(
+    agent: Agent,
+    kind: u32,
+    priority: u32,
+    on_error: Option<QueueErrorHandler>,
+    data: *mut c_void,
+    flags: u64,
+    queue: *mut *mut Queue,
+) -> Status {
+    let Some(acquire) = session::runtime().counted_queue_acquire else { return Status::ERROR };
+    // SAFETY: the caller's arguments.
+    untraced(unsafe { acquire(agent, kind, priority, on_error, data, flags, queue) })
 }
 
 fn untraced(status: Status) -> Status {

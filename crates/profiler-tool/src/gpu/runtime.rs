@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use hsa_sys::info::{self, Attribute};
-use hsa_sys::{Agent, Span, Status, Symbol, slot};
+use hsa_sys::{Agent, Queue, Span, Status, Symbol, slot};
 
 use super::tables::{Tables, Unsupported};
 
@@ -34,6 +34,11 @@ runtime! {
         iterate_agents: IterateAgents,
         agent_get_info: AgentGetInfo,
         get_pointer_info: GetPointerInfo,
+        iterate_pools: IteratePools,
+        pool_allocate: PoolAllocate,
+        pool_free: PoolFree,
+        memory_allocate: MemoryAllocate,
+        memory_free: MemoryFree,
         executable_freeze: ExecutableFreeze,
         iterate_symbols: IterateSymbols,
         symbol_get_info: SymbolGetInfo,
@@ -62,6 +67,10 @@ runtime! {
         async_copy_rect: AsyncCopyRect,
     }
     optional {
+        vmem_create: VmemCreate,
+        vmem_release: VmemRelease,
+        queue_get_info: QueueGetInfo,
+        counted_queue_acquire: CountedQueueAcquire,
         queue_create_many: QueueCreateMany,
         async_copy_batch: AsyncCopyBatch,
     }
@@ -78,6 +87,16 @@ impl Runtime {
     pub fn symbol_info<T: Plain>(&self, symbol: Symbol, attribute: Attribute<T>) -> T {
         // SAFETY: the runtime checks the handle, and writes a `T` for this attribute.
         ask(|value| unsafe { (self.symbol_get_info)(symbol, attribute.0, value) })
+    }
+
+    /// The agent of a queue, or zero if the runtime does not say.
+    ///
+    /// # Safety
+    /// The queue is alive.
+    pub unsafe fn queue_agent(&self, queue: *const Queue) -> Agent {
+        let Some(get_info) = self.queue_get_info else { return Agent::ZERO };
+        // SAFETY: the caller's queue, and the runtime writes an agent for this attribute.
+        ask(|value| unsafe { get_info(queue, info::QUEUE_AGENT.0, value) })
     }
 
     /// The clock in which the runtime gives the times of kernels and copies.

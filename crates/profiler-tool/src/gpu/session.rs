@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 
 use super::agents::Agents;
+use super::allocations::Blocks;
 use super::queues::Queues;
 use super::runtime::{Clock, Runtime};
 use super::signals::{Pool, StandIns};
@@ -14,6 +15,7 @@ pub struct Session {
     pub runtime: Runtime,
     pub clock: Clock,
     pub agents: Agents,
+    pub blocks: Blocks,
     pub symbols: Symbols,
     pub queues: Queues,
     pub kernel_signals: Pool,
@@ -31,6 +33,7 @@ pub fn begin(runtime: Runtime) -> &'static Session {
     let session = Box::leak(Box::new(Session {
         clock: runtime.clock(),
         agents: Agents::list(&runtime),
+        blocks: Blocks::default(),
         symbols: Symbols::default(),
         queues: Queues::default(),
         kernel_signals: Pool::polled(),

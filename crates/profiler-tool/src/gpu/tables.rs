@@ -14,8 +14,10 @@ pub enum Unsupported {
 
 /// The live tables of a runtime whose versions are known.
 pub struct Tables {
-    core: *mut TableVersion,
-    amd: *mut TableVersion,
+    /// Any table but the first two may be null.
+    root: ApiTable,
+    /// What is wrong with a table of an extension that is left alone.
+    pub refused: Option<Unsupported>,
 }
 
 impl Tables {
@@ -26,10 +28,24 @@ impl Tables {
         // SAFETY: the caller's promise; the root is read past its header only once that is checked.
         unsafe {
             check("root table", root.cast(), ApiTable::MAJOR, size_of::<ApiTable>())?;
-            let ApiTable { core, amd, .. } = root.read();
-            check("core table", core, Family::MAJOR, size_of::<TableVersion>())?;
-            check("AMD table", amd, Family::MAJOR, size_of::<TableVersion>())?;
-            Ok(Self { core, amd })
+            let mut root = root.read();
+            check("core table", root.core, Family::MAJOR, size_of::<TableVersion>())?;
+            check("AMD table", root.amd, Family::MAJOR, size_of::<TableVersion>())?;
+            let mut refused = None;
+            for (name, table) in
+                [("image table", &mut root.image), ("finalizer table", &mut root.finalizer)]
+            {
+                // A runtime without the extension has no table, or one that is all zero.
+                if table.as_ref().is_some_and(|header| header.bytes > 0)
+                    && let Err(reason) = check(name, *table, Family::MAJOR, 0)
+                {
+                    (refused, *table) = (Some(reason), std::ptr::null_mut());
+                }
+            }
+            if check("table of events", root.tools, Family::TOOLS_MAJOR, 0).is_err() {
+                root.tools = std::ptr::null_mut();
+            }
+            Ok(Self { root, refused })
         }
     }
 
@@ -49,17 +65,39 @@ impl Tables {
         }
     }
 
-    fn address(&self, position: Position) -> Option<*mut usize> {
-        let table = match position.family {
-            Family::Core => self.core,
-            Family::Amd => self.amd,
-        };
-        let address = table.wrapping_byte_add(position.offset()).cast::<usize>();
-        // SAFETY: `open` checked the header, and the slot is read only if the table holds it.
-        let filled = unsafe {
-            position.offset() + size_of::<usize>() <= (*table).bytes as usize && *address != 0
-        };
-        filled.then_some(address)
+    /// Puts `listener` in a slot of [`Family::Tools`], and says whether there is such a slot.
+    pub fn listen<F: Copy>(&mut self, slot: Slot<F>, listener: F) -> bool {
+        // SAFETY: the slot lies within its table, and `F` is its type.
+        let write = |place: *mut usize| unsafe { place.cast::<F>().write(listener) };
+        self.place(slot.position()).map(write).is_some()
+    }
+
+    /// The slot, if it holds a function.
+    pub fn address(&self, position: Position) -> Option<*mut usize> {
+        // SAFETY: the slot lies within its table.
+        self.place(position).filter(|&place| unsafe { *place } != 0)
+    }
+
+    /// How many slots a table has.
+    pub fn slots(&self, family: Family) -> usize {
+        // SAFETY: the caller of `open` vouched for the header.
+        let bytes = unsafe { self.table(family).as_ref() }.map_or(0, |header| header.bytes);
+        (bytes as usize).saturating_sub(size_of::<TableVersion>()) / size_of::<usize>()
+    }
+
+    fn place(&self, position: Position) -> Option<*mut usize> {
+        (position.index < self.slots(position.family))
+            .then(|| self.table(position.family).wrapping_byte_add(position.offset()).cast())
+    }
+
+    fn table(&self, family: Family) -> *mut TableVersion {
+        match family {
+            Family::Core => self.root.core,
+            Family::Amd => self.root.amd,
+            Family::Image => self.root.image,
+            Family::Finalizer => self.root.finalizer,
+            Family::Tools => self.root.tools,
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::ptr::null_mut;
 use std::sync::Mutex;
 
 use hsa_sys::*;
+use rocspec_record::Domain::{self, Allocation, Copy, Hsa, Kernel};
 
 use super::tables::Unsupported;
 use super::{install, lock};
@@ -15,6 +16,7 @@ const SLOTS: usize = 130;
 /// The slots of AMD's table in ROCm 6.3, and in the first version with `hsa_amd_queue_create`.
 const OLD: usize = 71;
 const NEW: usize = 87;
+const EVERYTHING: &[Domain] = &super::TABLE_DOMAINS;
 
 /// The hooks share one session, so tests take turns.
 static TURN: Mutex<()> = Mutex::new(());
@@ -30,6 +32,7 @@ struct Mock {
     root: TableVersion,
     core: Table,
     amd: Table,
+    image: Table,
 }
 
 fn version(major: u32, slots: usize) -> TableVersion {
@@ -98,7 +101,8 @@ unsafe extern "C" fn write(packets: *const Packet, count: u64) {
 impl Mock {
     fn new(amd_slots: usize) -> Self {
         let table = |slots| Table(version(2, slots), [succeed as *const () as usize; SLOTS]);
-        let mut mock = Self { root: version(3, 6), core: table(125), amd: table(amd_slots) };
+        let (core, amd, image) = (table(125), table(amd_slots), table(13));
+        let mut mock = Self { root: version(3, 6), core, amd, image };
         *mock.slot(slot::IterateAgents) = Some(iterate_agents);
         *mock.slot(slot::AgentGetInfo) = Some(agent_get_info);
         *mock.slot(slot::InterceptCreate) = Some(intercept_create);
@@ -116,10 +120,12 @@ impl Mock {
         unsafe { &mut *(&raw mut table.1[index]).cast() }
     }
 
-    fn install(&mut self, kernels: bool, copies: bool) -> Result<(), Unsupported> {
+    fn install(&mut self, wanted: &[Domain]) -> Result<(), Unsupported> {
         let (core, amd) = ((&raw mut self.core).cast(), (&raw mut self.amd).cast());
+        let (image, finalizer, tools) = ((&raw mut self.image).cast(), null_mut(), null_mut());
+        let mut root = ApiTable { version: self.root, core, amd, finalizer, image, tools };
         // SAFETY: the tables are at least as large as they say.
-        unsafe { install(&mut ApiTable { version: self.root, core, amd }, kernels, copies) }
+        unsafe { install(&mut root, wanted.iter().copied().collect()) }
     }
 
     fn slots(&self) -> [[usize; SLOTS]; 2] {
@@ -129,7 +135,7 @@ impl Mock {
     /// Passes requests to the hook of `hsa_amd_queue_create`, and returns what the runtime saw.
     fn create(requests: &mut [QueueDescriptor]) -> Vec<String> {
         let mut mock = Self::new(NEW);
-        mock.install(true, true).unwrap();
+        mock.install(EVERYTHING).unwrap();
         lock(&CALLS).clear();
         let hook = mock.slot(slot::QueueCreateMany).unwrap();
         // SAFETY: there are that many requests.
@@ -149,7 +155,7 @@ fn a_runtime_that_is_not_understood_is_left_untouched() {
         let mut mock = Mock::new(OLD);
         spoil(&mut mock);
         let before = mock.slots();
-        let reason = mock.install(true, true).unwrap_err();
+        let reason = mock.install(EVERYTHING).unwrap_err();
         assert_eq!(mock.slots(), before);
         reason.to_string()
     };
@@ -175,22 +181,60 @@ fn a_runtime_that_is_not_understood_is_left_untouched() {
         "it has no hsa_amd_queue_intercept_create"
     );
     // SAFETY: a null root is allowed.
-    assert_eq!(unsafe { install(null_mut(), true, true) }, Err(Unsupported::Missing("root table")));
+    let refused = unsafe { install(null_mut(), Default::default()) };
+    assert_eq!(refused, Err(Unsupported::Missing("root table")));
 }
 
 #[test]
 fn only_slots_that_exist_and_are_needed_change() {
     let _turn = lock(&TURN);
-    let changed = |amd_slots, kernels, copies| {
+    let changed = |amd_slots, wanted: &[Domain]| {
         let mut mock = Mock::new(amd_slots);
         let before = mock.amd.1;
-        mock.install(kernels, copies).unwrap();
+        mock.install(wanted).unwrap();
         (0..SLOTS).filter(|&index| mock.amd.1[index] != before[index]).collect::<Vec<_>>()
     };
-    assert_eq!(changed(OLD, true, true), [2, 3, 4, 5, 15, 16, 40]);
-    assert_eq!(changed(NEW - 1, true, true), [2, 3, 4, 5, 15, 16, 40, 78]);
-    assert_eq!(changed(NEW, true, false), [2, 4, 86]);
-    assert_eq!(changed(NEW, false, false), []);
+    assert_eq!(changed(OLD, &[Kernel, Copy]), [2, 3, 4, 5, 15, 16, 40]);
+    assert_eq!(changed(NEW - 1, &[Kernel, Copy]), [2, 3, 4, 5, 15, 16, 40, 76, 78]);
+    assert_eq!(changed(NEW, &[Kernel]), [2, 4, 76, 86]);
+    assert_eq!(changed(NEW, &[]), []);
+    assert_eq!(changed(NEW, &[Allocation]), [13, 14, 57, 58]);
+    assert_eq!(changed(OLD, &[Hsa]), Vec::from_iter(0..OLD));
+    assert_eq!(changed(SLOTS, &[Hsa]), Vec::from_iter(0..NEW));
+}
+
+#[test]
+fn a_wrapped_call_keeps_its_longest_arguments_and_its_result_even_after_a_restart() {
+    /// Like `hsa_ext_program_finalize`, which takes a large structure by value.
+    type Long = extern "C" fn(u64, u64, u32, Large, u64, u32, u64) -> u64;
+    #[repr(C)]
+    struct Large([u64; 16]);
+    extern "C" fn long(a: u64, b: u64, c: u32, large: Large, d: u64, e: u32, f: u64) -> u64 {
+        called(format!("{a} {b} {c} {} {} {d} {e} {f}", large.0[0], large.0[15]));
+        u64::MAX - 1
+    }
+    let _turn = lock(&TURN);
+    let mut mock = Mock::new(OLD);
+    mock.image.1[12] = long as *const () as usize;
+    mock.install(&[Hsa]).unwrap();
+    let mut restarted = Mock { image: mock.image, ..Mock::new(OLD) };
+    restarted.install(&[Hsa]).unwrap();
+    assert_ne!(restarted.image.1[12], long as *const () as usize);
+    // SAFETY: the wrapper stands for the function that it replaced.
+    let wrapper = unsafe { std::mem::transmute::<usize, Long>(restarted.image.1[12]) };
+    let large = Large(std::array::from_fn(|index| 100 + index as u64));
+    assert_eq!(wrapper(1, 2, 3, large, 4, 5, 6), u64::MAX - 1);
+    assert_eq!(lock(&CALLS).pop().unwrap(), "1 2 3 100 115 4 5 6");
+}
+
+#[test]
+fn an_extension_of_an_unknown_version_is_left_untouched() {
+    let _turn = lock(&TURN);
+    let mut mock = Mock::new(OLD);
+    mock.image.0.major = 3;
+    let (image, core) = (mock.image.1, mock.core.1);
+    mock.install(&[Hsa]).unwrap();
+    assert!(mock.image.1 == image && mock.core.1 != core);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use rocspec_record::{Domain, FORMAT_VERSION, Named, Record};
 
 use self::c_string::bytes;
 use self::levels::Levels;
-use crate::{recorder, thread};
+use crate::{gpu, recorder, thread};
 
 /// Tells our ROCTx libraries that the tool is loaded.
 #[unsafe(no_mangle)]
@@ -116,18 +116,22 @@ unsafe extern "C" fn roctxNameHsaAgent(name: *const c_char, agent: Option<&u64>)
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn roctxNameHipDevice(name: *const c_char, device: c_int) -> c_int {
+    let Some(index) = gpu::gpu_of_device(device.cast_unsigned()) else { return 0 };
     // SAFETY: the API asks for a C string.
-    write_name(Named::HipDevice, device.cast_unsigned().into(), unsafe { bytes(name) })
+    write_name(Named::HipDevice, index.into(), unsafe { bytes(name) })
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn roctxNameHipStream(name: *const c_char, stream: *const c_void) -> c_int {
+    let number = gpu::stream_number(stream.addr() as u64);
     // SAFETY: the API asks for a C string.
-    write_name(Named::HipStream, stream.addr() as u64, unsafe { bytes(name) })
+    write_name(Named::HipStream, number, unsafe { bytes(name) })
 }
 
+/// Names serve every domain, so they are kept even if markers are not traced.
 fn write_name(target: Named, id: u64, name: &[u8]) -> c_int {
-    write_if_traced(&Record::Name { target, id, name })
+    recorder::write(&Record::Name { target, id, name });
+    0
 }
 
 /// Writes a record that a pause does not hide, and returns the API's code for success.

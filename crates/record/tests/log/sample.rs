@@ -84,6 +84,7 @@ fn with_entries(check: impl FnOnce(Vec<Entry<'_>>)) {
             agent: None,
             address: 1 << 46,
             bytes: 8,
+            queue: 0,
         }),
         Record::Name { target: Named::HipStream, id: 5, name: b"uploads" },
         Record::Pause,

@@ -3,6 +3,8 @@
 //! Opening it surveys every record for the metadata; each stream then reads them again. Memory
 //! grows with the threads, the kernels and what is open at one time, never with the events.
 
+mod calls;
+mod names;
 mod ranges;
 mod replay;
 mod run;
@@ -60,7 +62,7 @@ impl Source for LogTrace {
         let mut markers = self.programs[process].last().map_or(0, |last| last.correlations.end);
         self.programs[process].iter().try_for_each(|program| {
             let records = self.log.processes()[program.index].records();
-            replay::replay(records, traced, program, &mut markers, sink)
+            replay::replay(records, traced, program, &self.metadata.domains, &mut markers, sink)
         })
     }
 }
@@ -82,10 +84,6 @@ impl Domain {
             Self::Counter => return None,
         })
     }
-}
-
-fn known_domain(recorded: record::Domain) -> Option<Domain> {
-    Domain::ALL.into_iter().find(|&domain| Some(recorded) == domain.recorded())
 }
 
 fn lossy(text: &[u8]) -> String {

@@ -4,22 +4,26 @@ use std::collections::BTreeMap;
 
 use rocspec_record::{self as record, Entry, Launch, MemoryCopy, Record, Records};
 
+use super::calls::{Calls, Entered};
 use super::ranges::{At, Ranges};
 use super::survey::Program;
-use super::{known_domain, lossy};
 use crate::Result;
-use crate::model::{Call, Copy, Detail, Direction, Domain, Event, Kernel, Process, Sink, Span};
+use crate::model::{
+    Allocation, Copy, Detail, Direction, Domains, Event, Kernel, Operation, Process, Sink, Span,
+};
 
 /// The log gives markers no correlation ids, so they take those that follow `last_marker`.
 pub(super) fn replay(
     mut records: Records,
     process: &Process,
     program: &Program,
+    wanted: &Domains,
     last_marker: &mut u64,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
     let mut ranges = Ranges::new(program.end, last_marker);
-    let mut gpu = Gpu { process, program, calls: BTreeMap::new(), submitted: BTreeMap::new() };
+    let mut gpu =
+        Gpu { process, program, wanted, calls: Calls::default(), submitted: BTreeMap::new() };
     while let Some(Entry { thread, time, record }) = records.next_entry() {
         // A process that lives on has recorded more since the survey.
         if time > program.end {
@@ -41,38 +45,42 @@ pub(super) fn replay(
     ranges.finish(sink)
 }
 
-/// A call that has not returned yet.
-struct Entered {
-    at: At,
-    domain: Domain,
-    name: String,
-}
-
 /// The API calls and the device work of one program.
 struct Gpu<'a> {
     process: &'a Process,
     program: &'a Program,
-    calls: BTreeMap<u64, Entered>,
+    /// The tool records some domains only together.
+    wanted: &'a Domains,
+    calls: Calls,
     /// The work that the device has not finished yet.
     submitted: BTreeMap<u64, (Launch, Detail<'a>)>,
 }
 
 impl<'a> Gpu<'a> {
     fn record(&mut self, at: At, record: Record<'_>, sink: &mut Sink<'_>) -> Result<()> {
-        let entered =
-            |domain, name| Some(Entered { at, domain: known_domain(domain)?, name: lossy(name) });
+        let (program, wanted) = (self.program, self.wanted);
+        let entered = |function, correlation, arguments| {
+            Entered::new(at, function, program.correlation(correlation), arguments, wanted)
+        };
         match record {
-            Record::CallBegin { domain, name, correlation, .. } => {
-                self.calls.extend(entered(domain, name).map(|call| (correlation, call)));
-            }
-            Record::CallEnd { correlation, .. } => {
-                if let Some(call) = self.calls.remove(&correlation) {
-                    self.call(correlation, &call, at.time, true, sink)?;
+            Record::CallBegin { domain, name, correlation, arguments } => {
+                if let Some(call) = entered((domain, name), correlation, arguments) {
+                    self.calls.enter(call);
                 }
             }
-            Record::Event { domain, name, correlation, .. } => {
-                if let Some(call) = entered(domain, name) {
-                    self.call(correlation, &call, at.time, false, sink)?;
+            Record::CallEnd { correlation, results } => {
+                self.calls.leave(program.correlation(correlation), at.time, results, sink)?;
+            }
+            Record::Event { domain, name, correlation, arguments } => {
+                if let Some(call) = entered((domain, name), correlation, arguments) {
+                    call.emit_alone(sink)?;
+                }
+            }
+            Record::Allocation(done) => {
+                let span = Span { start: done.launch.time, end: done.end, closed: true };
+                let event = self.event(done.launch, span, Detail::Allocation(allocation(done)));
+                if wanted.contains(&event.domain()) {
+                    sink(&event)?;
                 }
             }
             Record::Kernel(kernel) => {
@@ -99,25 +107,7 @@ impl<'a> Gpu<'a> {
             let span = Span { start: launch.time, end: end.max(launch.time), closed: false };
             sink(&self.event(launch, span, detail))?;
         }
-        self.calls.iter().try_for_each(|(&id, call)| self.call(id, call, end, false, sink))
-    }
-
-    fn call(
-        &self,
-        id: u64,
-        call: &Entered,
-        end: u64,
-        closed: bool,
-        sink: &mut Sink<'_>,
-    ) -> Result<()> {
-        let At { thread, time } = call.at;
-        let detail = Detail::Call(Call {
-            domain: call.domain,
-            name: &call.name,
-            arguments: Default::default(),
-        });
-        let span = Span { start: time, end: end.max(time), closed };
-        sink(&self.event(Launch { time, thread, correlation: id }, span, detail))
+        self.calls.finish(end, sink)
     }
 
     fn kernel(&self, kernel: record::Kernel) -> Option<Detail<'a>> {
@@ -165,7 +155,22 @@ impl<'a> Gpu<'a> {
     }
 
     fn event<'e>(&self, launch: Launch, span: Span, detail: Detail<'e>) -> Event<'e> {
-        let correlation = self.program.correlations.start.saturating_add(launch.correlation);
+        let correlation = self.program.correlation(launch.correlation);
         Event { thread: launch.thread, span, correlation, detail }
     }
+}
+
+fn allocation(recorded: record::Allocation) -> Allocation {
+    use record::AllocationKind as Recorded;
+    let record::Allocation { kind, agent, address, bytes, queue, .. } = recorded;
+    let operation = match kind {
+        Recorded::Allocate => Operation::Allocate,
+        Recorded::Free => Operation::Free,
+        Recorded::VmemAllocate => Operation::VmemAllocate,
+        Recorded::VmemFree => Operation::VmemFree,
+        Recorded::ScratchAllocate => Operation::ScratchAllocate,
+        Recorded::ScratchFree => Operation::ScratchFree,
+    };
+    let known = |number| Some(number).filter(|&number| number != 0);
+    Allocation { operation, agent, queue, address: known(address), bytes: known(bytes) }
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rocspec_record::{self as record, AgentKind, Entry, Log, Named, Record, Severity, Value};
+use rocspec_record::{self as record, AgentKind, Entry, Log, Record, Severity, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Run, known_domain, lossy};
+use super::names::Names;
+use super::{Run, lossy};
 use crate::model::{Agent, KernelSymbol, Note, Process};
 use crate::names::KernelName;
 
@@ -24,6 +25,7 @@ pub(super) struct Program {
     pub(super) symbols: FxHashMap<u64, usize>,
     /// The time of its last record.
     pub(super) end: u64,
+    names: Names,
     parent_pid: u32,
     exited: bool,
 }
@@ -48,6 +50,7 @@ pub(super) fn processes(log: &Log, run: &Run) -> Vec<(Process, Vec<Program>)> {
             }
             program.learn(entry, process, run);
         }
+        std::mem::take(&mut program.names).finish(process);
         let damage = records.damage().into_iter().map(|damage| damage.to_string());
         process.notes.extend(damage.map(|text| Note { text, records_missing: true }));
 
@@ -63,6 +66,11 @@ pub(super) fn processes(log: &Log, run: &Run) -> Vec<(Process, Vec<Program>)> {
 }
 
 impl Program {
+    /// What a recorded correlation id is within the whole process.
+    pub(super) fn correlation(&self, recorded: u64) -> u64 {
+        self.correlations.start.saturating_add(recorded)
+    }
+
     fn after(previous: Option<&Self>, index: usize) -> Self {
         let (correlation, dispatch) = previous
             .map_or((0, 0), |previous| (previous.correlations.end, previous.dispatches.end));
@@ -93,8 +101,12 @@ impl Program {
                 }
             }
             Record::Copy(copy) => include(&mut self.correlations, copy.launch.correlation),
+            Record::Allocation(done) => include(&mut self.correlations, done.launch.correlation),
             Record::KernelSymbol(symbol) => self.add_symbol(symbol, process),
-            Record::Agent(agent) => add_agent(agent, process),
+            Record::Agent(agent) => {
+                self.names.add_agent(agent.handle, agent.node);
+                add_agent(agent, process);
+            }
             Record::Process(started) => {
                 self.parent_pid = started.ppid;
                 if process.command.is_empty() {
@@ -104,11 +116,9 @@ impl Program {
                 process.command = words.split(|&byte| byte == 0).map(lossy).collect();
                 process.rank = process.rank.or(started.rank);
             }
-            Record::Name { target: Named::Thread, name, .. } => {
-                process.threads.entry(entry.thread).or_default().name = Some(lossy(name));
-            }
+            Record::Name { target, id, name } => self.names.give(target, id, lossy(name), process),
             Record::Note { severity, domain, text } => {
-                let wanted = known_domain(domain).is_some_and(|known| run.domains.contains(&known));
+                let wanted = run.domains.iter().any(|wanted| wanted.recorded() == Some(domain));
                 let note =
                     Note { text: lossy(text), records_missing: severity == Severity::Missing };
                 if wanted && !process.notes.contains(&note) {

@@ -217,6 +217,57 @@ fn device_work_is_placed_at_its_launch_and_joined_to_its_call() {
 }
 
 #[test]
+fn only_the_wanted_parts_of_what_is_recorded_together_are_read() {
+    let event = |domain, name: &'static str| {
+        let arguments = Arguments::default();
+        (7, Record::Event { domain, name: name.as_bytes(), correlation: 1, arguments })
+    };
+    let memory = |kind| (7, Record::Allocation(record::Allocation { kind, ..Default::default() }));
+    let mut log = Recording::of(&[
+        event(record::Domain::Hsa, "hsa_extension_get_name"),
+        event(record::Domain::Hsa, "hsa_amd_image_create"),
+        event(record::Domain::Hsa, "hsa_ext_sampler_create"),
+        event(record::Domain::Hsa, "hsa_ext_program_create"),
+        event(record::Domain::Omp, "omp_flush"),
+        memory(record::AllocationKind::Free),
+        memory(record::AllocationKind::ScratchFree),
+    ]);
+    for (domain, expected) in [
+        (Domain::HsaCore, "hsa_extension_get_name false"),
+        (Domain::HsaAmd, "hsa_amd_image_create false"),
+        (Domain::HsaImage, "hsa_ext_sampler_create false"),
+        (Domain::HsaFinalizer, "hsa_ext_program_create false"),
+        (Domain::Omp, "omp_flush true"),
+        (Domain::Allocation, "FREE true"),
+        (Domain::Scratch, "SCRATCH_FREE true"),
+    ] {
+        log.run.domains = [domain].into();
+        assert_eq!(show(&log.rows(), domain.kind(), "name closed"), [expected]);
+    }
+}
+
+#[test]
+fn an_agent_keeps_its_last_name_even_if_that_came_before_the_runtime() {
+    use record::Named::{HipDevice, HsaAgent};
+    let name =
+        |target, id, name: &'static str| (7, Record::Name { target, id, name: name.as_bytes() });
+    let cpu = record::Agent { handle: 0xa0, ..Default::default() };
+    let log = Recording::of(&[
+        name(HipDevice, 1, "first"),
+        name(HipDevice, 1, "right"),
+        name(HipDevice, 2, "absent"),
+        (7, Record::Agent(cpu)),
+        (7, Record::Agent(record::Agent { node: 1, handle: 1, kind: AgentKind::Gpu, ..cpu })),
+        (7, agent(2, AgentKind::Gpu)),
+        name(HsaAgent, 0xa0, "host"),
+    ]);
+    let trace = log.open();
+    let names =
+        trace.metadata().processes[0].agents.iter().map(|agent| agent.given_name.as_deref());
+    assert!(names.eq([Some("host"), None, Some("right")]));
+}
+
+#[test]
 fn a_pop_after_a_gap_closes_nothing_from_before_it() {
     let log = Recording::of(&[(7, push("a", 0)), (7, Record::Gap), (7, pop(0))]);
     assert_eq!(show(&log.rows(), &kinds::MARKER, "name closed"), ["a false"]);

@@ -112,11 +112,16 @@ pub static ALLOC: Kind = Kind {
 };
 
 /// Calls of the HSA API.
-pub static HSA: Kind =
-    Kind { name: "hsa", placement: Placement::Host, shared: TRACED, own: &[], known_names: None };
+pub static HSA: Kind = Kind {
+    name: "hsa",
+    placement: Placement::Host,
+    shared: TRACED,
+    own: &[],
+    known_names: Some(|| hsa_sys::api::functions().map(|known| known.position.name).collect()),
+};
 
 /// OpenMP's regions and events.
-pub static OMP: Kind = Kind { name: "omp", ..HSA };
+pub static OMP: Kind = Kind { name: "omp", known_names: None, ..HSA };
 
 /// The value of one counter for one dispatch, named after the counter. `short_name` is the kernel's.
 pub static COUNTER: Kind = Kind {

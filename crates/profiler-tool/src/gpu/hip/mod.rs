@@ -1,5 +1,7 @@
 //! Follows HIP's API calls through its tracer hook.
 
+mod arguments;
+mod devices;
 mod proof;
 mod streams;
 
@@ -7,12 +9,15 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::OnceLock;
 
+use hip_sys::parameters::{self, Parameter};
 use hip_sys::tracer::{self, ApiName, CallData, Register};
 use rocspec_record::{Arguments, Domain, Record, Severity};
 
+pub use self::devices::gpu_of_device;
 use self::streams::Role;
+pub use self::streams::number as stream_number;
 use super::loaded::{self, Library};
-use super::{ALL_DOMAINS, audit, completion, note_each, session};
+use super::{audit, completion, note_each, session};
 use crate::recorder;
 
 /// Well above the 430 or so that HIP has.
@@ -30,6 +35,7 @@ struct Operation {
     name: Box<[u8]>,
     domain: Domain,
     stream: Role,
+    parameters: Vec<Parameter>,
     /// Whether it may tell its caller that a kernel has finished.
     shows_progress: bool,
 }
@@ -64,11 +70,12 @@ pub fn attach() {
         let proved = proof::holds_for(&path);
         if !proved {
             let text = format!(
-                "{} reports its calls in an unknown form: calls have no duration, and kernels and \
-                 copies no stream",
+                "{} reports its calls in an unknown form: calls have no duration or arguments, and \
+                 kernels and copies no stream",
                 path.display()
             );
-            note_each(&ALL_DOMAINS, Severity::Warning, &text);
+            let concerned = [Domain::Kernel, Domain::Copy, Domain::Hip, Domain::HipCompiler];
+            note_each(&concerned, Severity::Warning, &text);
         }
         let operations = (0..MAX_OPERATIONS).map(|_| OnceLock::new()).collect();
         Tracer { api_name, proved, operations }
@@ -90,6 +97,7 @@ fn operation(number: u32) -> Option<&'static Operation> {
             name: name.as_bytes().into(),
             domain: if name.starts_with("__") { Domain::HipCompiler } else { Domain::Hip },
             stream: known.map_or(Role::None, Role::of),
+            parameters: parameters::of(&name),
             shows_progress: known.is_none_or(|known| known.blocking) || name.ends_with("Query"),
         }
     }))
@@ -116,25 +124,34 @@ unsafe extern "C" fn report(domain: u32, number: u32, data: *mut c_void) -> c_in
         }
         return tracer::IGNORE;
     }
-    if recording {
-        recorder::write_unordered(&Record::CallBegin { domain, name, correlation, arguments });
-    }
     let data = data.cast::<CallData>();
     // SAFETY: this library was proved to pass a `CallData`.
     unsafe {
         (*data).correlation_id = correlation;
         (*data).user = outer;
         // HIP copies a call's arguments only for a tracer that wants to see its entry.
-        (*data).enter = (operation.stream != Role::None).then_some(enter);
+        (*data).enter = match (recording, operation.stream) {
+            (true, _) => Some(enter::<true>),
+            (false, Role::None) => None,
+            (false, _) => Some(enter::<false>),
+        };
         (*data).exit = Some(if recording { exit::<true> } else { exit::<false> });
     }
     tracer::FOLLOW
 }
 
-unsafe extern "C" fn enter(number: u32, data: *mut CallData) {
-    if let Some(operation) = operation(number) {
-        // SAFETY: HIP has just stored this operation's arguments.
-        STREAM.set(unsafe { operation.stream.enter(data) });
+unsafe extern "C" fn enter<const RECORDED: bool>(number: u32, data: *mut CallData) {
+    let Some(Operation { name, domain, stream, parameters, .. }) = operation(number) else {
+        return;
+    };
+    // SAFETY: HIP has just stored this operation's arguments.
+    STREAM.set(unsafe { stream.enter(data) });
+    if RECORDED {
+        // SAFETY: likewise, and `report` wrote the id.
+        let (passed, correlation) =
+            unsafe { (arguments::passed(parameters, data), (*data).correlation_id) };
+        let (domain, arguments) = (*domain, passed.as_arguments());
+        recorder::write_unordered(&Record::CallBegin { domain, name, correlation, arguments });
     }
 }
 
@@ -143,10 +160,13 @@ unsafe extern "C" fn exit<const RECORDED: bool>(number: u32, data: *mut CallData
     let (correlation, [outer, stream_handle]) = unsafe { ((*data).correlation_id, (*data).user) };
     recorder::replace_cause(outer);
     STREAM.set(stream_handle);
-    if RECORDED {
-        recorder::write_unordered(&Record::CallEnd { correlation, results: Arguments::default() });
-    }
     if let Some(operation) = operation(number) {
+        if RECORDED {
+            // SAFETY: the arguments are still those that HIP stored before `enter`.
+            let written = unsafe { arguments::written(&operation.parameters, data) };
+            let results = written.as_arguments();
+            recorder::write_unordered(&Record::CallEnd { correlation, results });
+        }
         // SAFETY: the arguments are still those that HIP stored before `enter`.
         unsafe { operation.stream.exit(data) };
         if operation.shows_progress {

@@ -115,7 +115,7 @@ fn attempt(library: &Path) -> Option<bool> {
     }
     unsafe extern "C" fn enter(_: u32, data: *mut CallData) {
         // SAFETY: as in `report`.
-        let argument = unsafe { super::streams::argument(data, tracer::FIRST_ARGUMENT) };
+        let argument: u64 = unsafe { super::arguments::at(data, tracer::FIRST_ARGUMENT) };
         if argument == VERSION.as_ptr() as u64 {
             let _ = PHASES.compare_exchange(0, 1, Relaxed, Relaxed);
         }

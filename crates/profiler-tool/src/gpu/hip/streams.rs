@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use hip_sys::api::Function;
 use hip_sys::tracer::{CallData, FIRST_ARGUMENT};
 
+use super::arguments::at;
 use crate::gpu::lock;
 
 /// The value of `hipStreamLegacy`, another name for the default stream.
@@ -62,9 +63,11 @@ impl Role {
     pub unsafe fn enter(self, data: *const CallData) -> u64 {
         match self {
             // SAFETY: the caller's promise.
-            Self::Uses(offset) => return unsafe { argument(data, offset) },
+            Self::Uses(offset) => return unsafe { at(data, offset) },
             // SAFETY: likewise. The handle is forgotten before HIP can give it out again.
-            Self::Destroys => _ = lock(&NUMBERS).remove(&unsafe { argument(data, FIRST_ARGUMENT) }),
+            Self::Destroys => {
+                _ = lock(&NUMBERS).remove(&unsafe { at::<u64>(data, FIRST_ARGUMENT) })
+            }
             Self::None | Self::Creates => {}
         }
         0
@@ -77,17 +80,10 @@ impl Role {
     pub unsafe fn exit(self, data: *const CallData) {
         if self == Self::Creates {
             // SAFETY: the argument is null or the place that the workload gave HIP to write to.
-            let created = unsafe { (argument(data, FIRST_ARGUMENT) as *const u64).as_ref() };
+            let created = unsafe { at::<*const u64>(data, FIRST_ARGUMENT).as_ref() };
             if let Some(&handle) = created {
                 number(handle);
             }
         }
     }
-}
-
-/// # Safety
-/// HIP has stored a pointer or a handle `offset` bytes into `data`.
-pub unsafe fn argument(data: *const CallData, offset: usize) -> u64 {
-    // SAFETY: the caller's promise.
-    unsafe { data.byte_add(offset).cast::<u64>().read() }
 }
