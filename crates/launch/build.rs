@@ -15,7 +15,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 /// A package, the stem of what it builds, and where that is unpacked.
 type Library = (&'static str, &'static str, &'static str);
 
-const PRELOADS: [Library; 3] = [
+const PRELOADS: [Library; 4] = [
+    ("rocspec-counter-tool", "librocspec_counters", "lib/librocspec_counters.so"),
     ("rocspec-blank-paths", "librocspec_blank_paths", "lib/librocspec_blank_paths.so"),
     ("rocspec-sim-driver", "librocspec_sim", "lib/librocspec_sim.so"),
     ("rocspec-profiler-tool", "librocspec_tool", "lib/librocspec_tool.so"),

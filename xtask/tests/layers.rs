@@ -18,6 +18,7 @@ const LAYERS: &[&[&str]] = &[
         "roctx-sdk",
         "roctx-legacy",
         "profiler-tool",
+        "counter-tool",
         "roctx",
         "sim-driver",
         "sim-exec",

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rocspec_toolchain::{Cache, Error, IoContext};
 
-/// The software GPU, the profiler's tool, and the mend for blanks in paths.
+/// The software GPU, the profiler's two tools, and the mend for blanks in paths.
 pub(crate) static PRELOADS: Bundle = include!(concat!(env!("OUT_DIR"), "/preloads.rs"));
 /// ROCTx's headers, libraries and Python module. Built programs name its folder, so it is kept apart
 /// from [`PRELOADS`]: a change to those does not make every workload compile again.

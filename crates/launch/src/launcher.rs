@@ -67,6 +67,11 @@ impl Launcher {
         self.preloads.join("lib/librocspec_tool.so")
     }
 
+    /// The library that collects hardware counters, in a run without [`Launcher::tool_library`].
+    pub fn counter_library(&self) -> PathBuf {
+        self.preloads.join("lib/librocspec_counters.so")
+    }
+
     /// A command that runs `program` on the target, with ROCTx at hand for C and for Python.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         self.command_with_env(program, [] as [(&str, &str); 0])

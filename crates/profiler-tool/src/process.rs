@@ -1,16 +1,12 @@
 //! The recording state of the process, and what happens to it at load, `fork` and exit.
 
+use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::{env, fs, ptr};
 
-use rocspec_record::{Clock, Process, ProcessWriter, Record, boottime};
+use rocspec_record::{Clock, ProcessWriter, Record};
 
 use crate::{markers, recorder, thread};
-
-/// Where launchers put a process's rank. Slurm is last, as `mpirun` may run inside one of its tasks.
-const RANK_VARIABLES: [&str; 5] =
-    ["OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"];
 
 pub(crate) struct State {
     pub(crate) log: Arc<ProcessWriter>,
@@ -29,14 +25,7 @@ fn existing() -> Option<&'static State> {
 pub(crate) fn state() -> Option<&'static State> {
     existing().or_else(|| {
         let folder = &recorder::settings()?.folder;
-        let command = fs::read("/proc/self/cmdline").unwrap_or_default();
-        let process = Process {
-            pid: std::process::id(),
-            ppid: std::os::unix::process::parent_id(),
-            rank: RANK_VARIABLES.iter().find_map(|name| env::var(name).ok()?.parse().ok()),
-            command: &command,
-        };
-        let log = ProcessWriter::new(folder, boottime(), &process);
+        let log = ProcessWriter::for_this_process(folder);
         let made = Box::into_raw(Box::new(State { log, clock: Clock::calibrate() }));
         let null = ptr::null_mut();
         if STATE.compare_exchange(null, made, Ordering::AcqRel, Ordering::Acquire).is_err() {

@@ -19,6 +19,7 @@
 //! # Ok(()) }
 //! ```
 
+pub mod counters;
 pub mod foreground;
 mod options;
 mod session;

@@ -22,15 +22,7 @@ pub struct Session {
 impl Session {
     /// Makes a log in `folder`, in place of any earlier one. [`LogTrace::open`] reads it later.
     pub fn create(launcher: &Launcher, folder: &Path, domains: Domains) -> Result<Self> {
-        let hostname = std::fs::read_to_string("/proc/sys/kernel/hostname");
-        let run = Run {
-            simulated: launcher.target().is_simulated(),
-            hostname: hostname.as_deref().map_or("localhost", str::trim).to_owned(),
-            domains,
-            profiler_pid: std::process::id(),
-            exit_code: None,
-            signal: None,
-        };
+        let run = new_run(launcher, domains);
         Ok(Self {
             folder: run.begin(folder)?,
             run,
@@ -57,5 +49,18 @@ impl Session {
         // On a full disk the trace matters more. Reopened, it would just not know how it ended.
         let _ = run.save(&self.folder);
         LogTrace::of_run(&self.folder, &run)
+    }
+}
+
+/// A run that this process is about to start.
+pub(crate) fn new_run(launcher: &Launcher, domains: Domains) -> Run {
+    let hostname = std::fs::read_to_string("/proc/sys/kernel/hostname");
+    Run {
+        simulated: launcher.target().is_simulated(),
+        hostname: hostname.as_deref().map_or("localhost", str::trim).to_owned(),
+        domains,
+        profiler_pid: std::process::id(),
+        exit_code: None,
+        signal: None,
     }
 }

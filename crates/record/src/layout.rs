@@ -69,8 +69,9 @@ pub(crate) mod tag {
     pub(crate) const NAME: u8 = 42;
     pub(crate) const NOTE: u8 = 43;
     pub(crate) const DONE: u8 = 44;
+    pub(crate) const COUNTER: u8 = 45;
     /// Higher tags belong to a later writer; their records are skipped.
-    pub(crate) const LAST: u8 = DONE;
+    pub(crate) const LAST: u8 = COUNTER;
 }
 
 /// The fixed part of a record.
@@ -169,6 +170,7 @@ impl<'a> Record<'a> {
             Self::Kernel(kernel) => payload!(tag::KERNEL, None; kernel),
             Self::Copy(copy) => payload!(tag::COPY, None; copy),
             Self::Done { work, start, end } => payload!(tag::DONE, None; work, start, end),
+            Self::Counter(counter) => payload!(tag::COUNTER, None; counter),
             Self::Allocation(allocation) => payload!(tag::ALLOCATION, None; allocation),
             Self::Agent(agent) => payload!(tag::AGENT, None; agent),
             Self::Process(process) => payload!(tag::PROCESS, None; process),
@@ -221,6 +223,7 @@ impl<'a> Record<'a> {
                 start: Field::take(input)?,
                 end: Field::take(input)?,
             },
+            tag::COUNTER => Self::Counter(Field::take(input)?),
             tag::ALLOCATION => Self::Allocation(Field::take(input)?),
             tag::AGENT => Self::Agent(Field::take(input)?),
             tag::PROCESS => Self::Process(Field::take(input)?),

@@ -30,6 +30,7 @@
 mod arguments;
 mod clock;
 mod codec;
+mod counter_settings;
 mod layout;
 mod read;
 mod record;
@@ -38,10 +39,11 @@ mod write;
 
 pub use arguments::{Arguments, ArgumentsBuf, Value};
 pub use clock::{Clock, ThreadClock, boottime};
+pub use counter_settings::CounterSettings;
 pub use layout::{FORMAT_VERSION, MAX_TEXT_BYTES};
 pub use read::{Damage, Entry, Log, LogError, ProcessLog, Records};
 pub use record::{
-    Agent, AgentKind, Allocation, AllocationKind, Direction, Kernel, KernelSymbol, Launch,
+    Agent, AgentKind, Allocation, AllocationKind, Counter, Direction, Kernel, KernelSymbol, Launch,
     MemoryCopy, Named, Process, Record, Severity,
 };
 pub use settings::{Domain, Domains, HIP_PROOFS_VAR, RUNTIME_ENVIRONMENT, Settings, UnknownDomain};

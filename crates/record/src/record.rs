@@ -83,6 +83,8 @@ pub enum Record<'a> {
         /// When the device ended it. Not checked against `start`.
         end: u64,
     },
+    /// The value of a counter for a dispatch, written before that dispatch's [`Record::Done`].
+    Counter(Counter<'a>),
     /// An allocation or a release.
     Allocation(Allocation),
     /// A CPU or a GPU.
@@ -115,6 +117,22 @@ pub enum Record<'a> {
     Gap,
     /// The process ran its exit handlers. Records may still follow.
     Exit,
+}
+
+coded_struct! {
+    /// One counter of one dispatch.
+    pub struct Counter<'a> {
+        /// The dispatch's [`Kernel::work`].
+        pub work: u64,
+        /// When the device began it.
+        pub start: u64,
+        /// When the device ended it.
+        pub end: u64,
+        /// Such as `SQ_WAVES`.
+        pub name: &'a [u8],
+        /// The sum over the chip, as [`f64::to_bits`] gives it.
+        pub value_bits: u64,
+    }
 }
 
 coded_struct! {

@@ -36,6 +36,8 @@ coded_enum! {
         Hsa = 6,
         /// OpenMP events.
         Omp = 7,
+        /// Hardware counters, which only the counter tool records.
+        Counter = 8,
     }
 }
 
@@ -51,6 +53,7 @@ impl Domain {
             Self::HipCompiler => "hip-compiler",
             Self::Hsa => "hsa",
             Self::Omp => "omp",
+            Self::Counter => "counter",
         }
     }
 }

@@ -9,11 +9,16 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::{env, fs};
 
 use self::file::{LostCounter, Undisturbed};
 use self::lane::{Lane, RETRY_INTERVAL};
 use crate::layout::{Head, LaneName, Parts, tag};
 use crate::record::{Process, Record};
+
+/// Where launchers put a process's rank. Slurm is last, as `mpirun` may run inside one of its tasks.
+const RANK_VARIABLES: [&str; 5] =
+    ["OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"];
 
 /// The part of a log that one process writes. It leaves no file until a record is written.
 ///
@@ -33,6 +38,18 @@ pub struct ProcessWriter {
 }
 
 impl ProcessWriter {
+    /// The log of the calling process, which starts now.
+    pub fn for_this_process(folder: &Path) -> Arc<Self> {
+        let command = fs::read("/proc/self/cmdline").unwrap_or_default();
+        let process = Process {
+            pid: std::process::id(),
+            ppid: std::os::unix::process::parent_id(),
+            rank: RANK_VARIABLES.iter().find_map(|name| env::var(name).ok()?.parse().ok()),
+            command: &command,
+        };
+        Self::new(folder, crate::boottime(), &process)
+    }
+
     /// Prepares to record `process` in the log at `folder`. No record is earlier than `started`.
     pub fn new(folder: &Path, started: u64, process: &Process<'_>) -> Arc<Self> {
         let _undisturbed = Undisturbed::begin();

@@ -81,7 +81,7 @@ impl Domain {
             Self::Allocation | Self::Scratch => record::Domain::Allocation,
             Self::Kernel => record::Domain::Kernel,
             Self::Copy => record::Domain::Copy,
-            Self::Counter => return None,
+            Self::Counter => record::Domain::Counter,
         })
     }
 }

@@ -90,6 +90,13 @@ impl<'a> Gpu<'a> {
             Record::Copy(copy) => {
                 self.submitted.insert(copy.work, (copy.launch, self.copy(copy)));
             }
+            Record::Counter(record::Counter { work, start, end, name, value_bits }) => {
+                if let Some(&(launch, Detail::Kernel(kernel))) = self.submitted.get(&work) {
+                    let (name, value) = (&lossy(name), f64::from_bits(value_bits));
+                    let detail = Detail::Counter(crate::model::Counter { name, value, kernel });
+                    sink(&self.event(launch, Span { start, end, closed: true }, detail))?;
+                }
+            }
             Record::Done { work, start, end } => {
                 if let Some((launch, detail)) = self.submitted.remove(&work) {
                     sink(&self.event(launch, Span { start, end, closed: true }, detail))?;
