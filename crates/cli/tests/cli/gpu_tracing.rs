@@ -1,5 +1,7 @@
 //! What `rocspec trace` records of HIP and OpenMP programs.
 
+mod details;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
@@ -21,18 +23,22 @@ fn build(project: &Project, arguments: &[&str]) {
     project.rocspec(&["build"]).args(arguments).assert().success();
 }
 
-/// Traces one scene, which must go as it does untraced.
-fn scene(name: &str) -> (Project, Assert) {
+fn scenes() -> &'static str {
     // Not in the project's folder: HIP 6.3 finds no kernels in a program whose path has a blank.
     static PROGRAM: LazyLock<&str> = LazyLock::new(|| {
         let program = concat!(env!("CARGO_TARGET_TMPDIR"), "/scenes");
         build(&Project::new(&[]), &[&source("scenes.hip"), "-o", program]);
         program
     });
+    *PROGRAM
+}
+
+/// Traces one scene, which must go as it does untraced.
+fn scene(name: &str) -> (Project, Assert) {
     let project = Project::new(&[]);
     let mut command = project.rocspec(&TRACE);
     // A short queue is quickly filled.
-    let finished = command.env("ROC_AQL_QUEUE_SIZE", "64").args([*PROGRAM, name]).assert();
+    let finished = command.env("ROC_AQL_QUEUE_SIZE", "64").args([scenes(), name]).assert();
     (project, finished.success())
 }
 

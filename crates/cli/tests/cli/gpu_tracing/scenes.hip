@@ -150,11 +150,28 @@ void forked() {
     *gate = 1;
 }
 
+// Prints the address of its memory.
+void described() {
+    roctxNameOsThread("driver");
+    roctxNameHipDevice("left", 0);
+    new_stream();
+    hipStream_t stream = new_stream();
+    roctxNameHipStream("uploads", stream);
+    int* device;
+    OK(hipMalloc(&device, 3 << 20));
+    OK(hipMemsetAsync(device, -1, 12, stream));
+    OK(hipMemcpyAsync(device, pinned<int>(), 4, hipMemcpyHostToDevice, stream));
+    roomy<<<dim3(2, 3, 4), dim3(8, 2, 1), 128, stream>>>(device, 3);
+    OK(hipFree(device));
+    printf("%p\n", device);
+}
+
 int main(int, char** arguments) {
     const std::map<std::string, void (*)()> scenes{
         {"shapes", shapes},   {"copies", copies},   {"timed", timed},
         {"graph", graph},     {"threads", threads}, {"backlog", backlog},
         {"pending", pending}, {"abrupt", abrupt},   {"forked", forked},
+        {"described", described},
     };
     scenes.at(arguments[1])();
 }
