@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rocspec_record::{self as record, Entry, Launch, MemoryCopy, Record, Records};
 
 use super::calls::{Calls, Entered};
+use super::lossy;
 use super::ranges::{At, Ranges};
 use super::survey::Program;
 use crate::Result;
