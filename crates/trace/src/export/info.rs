@@ -1,66 +1,91 @@
-//! `trace_info.toml`: what must be known about a trace, but has no place in AMD's formats.
+//! `trace_info.toml`: the [`Info`] of a process, and what the lines of its CSV files lack.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use super::extras::Info;
+use super::file::{self, Encoder, List, Output};
+use crate::model::{Counter, Detail, Domain, Event, MarkerKind};
 
-use super::Writer;
-use super::destination::Prefix;
-use crate::model::{Domain, Domains, Event, Metadata, Process};
-use crate::{Error, Result};
-
-#[derive(Serialize)]
-pub(super) struct Info<'a> {
-    #[serde(skip)]
+pub(super) struct InfoFile {
     path: PathBuf,
-    schema: u32,
-    simulated: bool,
-    hostname: &'a str,
-    pid: u32,
-    rank: Option<u32>,
-    domains: &'a Domains,
-    incomplete: bool,
-    signal: Option<i32>,
-    lost: u64,
-    notes: Vec<&'a str>,
+    info: Info,
+    beside_csv: bool,
+    /// What the CSV's lines lack, by key.
+    lists: BTreeMap<&'static str, List>,
     /// The correlation ids of the events that never ended.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    open: BTreeMap<Domain, Vec<u64>>,
+    open: BTreeMap<Domain, List>,
 }
 
-impl<'a> Info<'a> {
-    pub(super) fn new(metadata: &'a Metadata, process: &'a Process, prefix: &Prefix) -> Self {
-        Self {
-            path: prefix.file("trace_info.toml"),
-            schema: 1,
-            simulated: metadata.simulated,
-            hostname: &metadata.hostname,
-            pid: process.pid,
-            rank: process.rank,
-            domains: &metadata.domains,
-            incomplete: !process.ended || metadata.signal.is_some() || metadata.least_missing() > 0,
-            signal: metadata.signal,
-            lost: metadata.lost,
-            notes: process.notes.iter().map(|note| note.text.as_str()).collect(),
-            open: BTreeMap::new(),
+impl InfoFile {
+    pub(super) fn new(path: &Path, info: Info, beside_csv: bool) -> Self {
+        let (lists, open) = Default::default();
+        Self { path: path.to_owned(), info, beside_csv, lists, open }
+    }
+
+    fn list(&mut self, key: &'static str) -> &mut List {
+        self.lists.entry(key).or_insert_with(|| List::new(&self.path, ", "))
+    }
+
+    fn complete_line(&mut self, event: &Event<'_>) -> io::Result<()> {
+        let Event { thread, span, correlation, .. } = *event;
+        match event.detail {
+            Detail::Marker(marker) => match marker.kind {
+                MarkerKind::Start => self.list("started").push(&correlation),
+                MarkerKind::Push if span.start == span.end => self.list("empty").push(&correlation),
+                _ => Ok(()),
+            },
+            Detail::Call(_) => Ok(()),
+            Detail::Kernel(kernel) | Detail::Counter(Counter { kernel, .. }) => {
+                self.list("launches").push(&[kernel.dispatch, kernel.launch])
+            }
+            Detail::Copy(copy) => {
+                let out = self.list("copies").item()?;
+                write!(out, "{{ thread = {thread}, launch = {}", copy.launch)?;
+                if let Some(bytes) = copy.bytes {
+                    write!(out, ", bytes = {bytes}")?;
+                }
+                out.write_all(if copy.internal { b", internal = true }" } else { b" }" })
+            }
+            Detail::Allocation(_) if event.domain() == Domain::Scratch => {
+                self.list("scratch_ids").push(&correlation)
+            }
+            Detail::Allocation(_) => self.list("allocation_threads").push(&thread),
         }
     }
 }
 
-impl Writer for Info<'_> {
-    fn event(&mut self, event: &Event<'_>) -> Result<()> {
+impl Encoder for InfoFile {
+    fn event(&mut self, event: &Event<'_>) -> io::Result<()> {
         if !event.span.closed {
-            self.open.entry(event.domain()).or_default().push(event.correlation);
+            let list = self.open.entry(event.domain());
+            list.or_insert_with(|| List::new(&self.path, ", ")).push(&event.correlation)?;
         }
-        Ok(())
+        if self.beside_csv { self.complete_line(event) } else { Ok(()) }
     }
 
-    fn finish(self: Box<Self>) -> Result<Vec<PathBuf>> {
-        let text = toml::to_string(&self).map_err(io::Error::other);
-        text.and_then(|text| std::fs::write(&self.path, text))
-            .map_err(Error::writing(&self.path))?;
-        Ok(vec![self.path])
+    fn finish(self, path: &Path) -> io::Result<()> {
+        let mut out = file::create(path)?;
+        // One by one, so that tables are inline and the lists can follow at the top level.
+        for (key, value) in toml::Table::try_from(&self.info).map_err(io::Error::other)? {
+            writeln!(out, "{key} = {value}")?;
+        }
+        for (key, list) in self.lists {
+            assign(&mut out, key, list)?;
+        }
+        if !self.open.is_empty() {
+            writeln!(out, "\n[open]")?;
+        }
+        for (domain, list) in self.open {
+            assign(&mut out, serde_json::to_string(&domain)?.trim_matches('"'), list)?;
+        }
+        out.flush()
     }
+}
+
+fn assign(out: &mut Output, key: &str, list: List) -> io::Result<()> {
+    write!(out, "{key} = ")?;
+    list.drain(out)?;
+    writeln!(out)
 }

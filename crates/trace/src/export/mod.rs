@@ -2,14 +2,23 @@
 
 mod csv;
 mod destination;
+mod extras;
+mod file;
 mod info;
+mod json;
+mod perfetto;
+mod rocpd;
+mod spelling;
 
 use std::path::PathBuf;
 
 pub use destination::{Destination, KEYS};
+pub(crate) use extras::Info;
 
+use self::destination::Prefix;
+use self::file::OneFile;
 use crate::Result;
-use crate::model::{Event, Source};
+use crate::model::{Event, Metadata, Process, Source};
 
 /// A format that can be written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,8 +27,10 @@ pub enum Format {
     Csv,
     /// `results.json`.
     Json,
-    /// `results.pftrace`, a timeline for Perfetto.
+    /// `results.pftrace`, a timeline for Perfetto, with a track for each stream.
     Perfetto,
+    /// The same file, with a track for each hardware queue instead.
+    PerfettoByQueue,
     /// `results.db`, a SQLite database.
     Rocpd,
 }
@@ -38,24 +49,10 @@ pub fn write(source: &dyn Source, to: &Destination, formats: &[Format]) -> Resul
     let mut prefixes = to.prefixes(metadata);
     let mut files = Vec::new();
     for (index, process) in metadata.processes.iter().enumerate() {
-        let mut begin = || -> Result<Vec<Box<dyn Writer>>> {
-            let prefix = prefixes.claim(process);
-            prefix.create_folder()?;
-            let formats = formats.iter().map(|format| -> Result<Box<dyn Writer>> {
-                match format {
-                    Format::Csv => Ok(Box::new(csv::Csv::new(process, prefix.clone()))),
-                    _ => Err(crate::Error::writing(prefix.file("results"))(
-                        std::io::ErrorKind::Unsupported.into(),
-                    )),
-                }
-            });
-            let info = info::Info::new(metadata, process, &prefix);
-            formats.chain([Ok(Box::new(info) as _)]).collect()
-        };
         let mut writers = Vec::new();
         source.stream(index, &mut |event| {
             if writers.is_empty() {
-                writers = begin()?;
+                writers = begin(metadata, process, &prefixes.claim(process), formats)?;
             }
             writers.iter_mut().try_for_each(|writer| writer.event(event))
         })?;
@@ -64,4 +61,32 @@ pub fn write(source: &dyn Source, to: &Destination, formats: &[Format]) -> Resul
         }
     }
     Ok(files)
+}
+
+fn begin<'a>(
+    metadata: &Metadata,
+    process: &'a Process,
+    prefix: &Prefix,
+    formats: &[Format],
+) -> Result<Vec<Box<dyn Writer + 'a>>> {
+    prefix.create_folder()?;
+    let info = || Info::new(metadata, process);
+    let writers = formats.iter().map(|&format| match format {
+        Format::Csv => Ok(Box::new(csv::Csv::new(process, prefix.clone())) as _),
+        Format::Json => OneFile::begin(prefix.file("results.json"), |path| {
+            Ok(json::Json::new(path, info(), process))
+        }),
+        Format::Perfetto | Format::PerfettoByQueue => {
+            OneFile::begin(prefix.file("results.pftrace"), |path| {
+                perfetto::Perfetto::new(path, info(), process, format == Format::PerfettoByQueue)
+            })
+        }
+        Format::Rocpd => OneFile::begin(prefix.file("results.db"), |path| {
+            rocpd::Rocpd::new(path, info(), process)
+        }),
+    });
+    let info_file = OneFile::begin(prefix.file("trace_info.toml"), |path| {
+        Ok(info::InfoFile::new(path, info(), formats.contains(&Format::Csv)))
+    });
+    writers.chain([info_file]).collect()
 }

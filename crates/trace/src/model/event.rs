@@ -222,7 +222,7 @@ pub struct Allocation {
 }
 
 /// What an [`Allocation`] did.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operation {
     /// Took memory from a pool.
     Allocate,

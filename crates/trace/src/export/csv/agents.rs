@@ -7,7 +7,7 @@ use crate::Result;
 use crate::model::Agent;
 
 /// The columns that come from [`Agent::properties`]. One that is not known reads 0.
-const PROPERTIES: &str = "
+pub(in crate::export) const PROPERTIES: &str = "
     Cpu_Cores_Count Simd_Count Cpu_Core_Id_Base Simd_Id_Base Max_Waves_Per_Simd Lds_Size_In_Kb
     Gds_Size_In_Kb Num_Gws Wave_Front_Size Num_Xcc Cu_Count Array_Count Num_Shader_Banks
     Simd_Arrays_Per_Engine Cu_Per_Simd_Array Simd_Per_Cu Max_Slots_Scratch_Cu Gfx_Target_Version

@@ -1,6 +1,6 @@
 //! The CSV files of `rocprofv3`, with its columns and its spelling.
 
-mod agents;
+pub(super) mod agents;
 mod file;
 
 use std::collections::BTreeMap;
