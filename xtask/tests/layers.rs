@@ -8,7 +8,7 @@ use serde_json::Value;
 
 /// From the top. A package may use those of later layers, and those after it in its own.
 const LAYERS: &[&[&str]] = &[
-    &["xtask", "rocspec", "markers-workload", "mixed-workload"],
+    &["xtask", "rocspec", "markers-workload", "mixed-workload", "tasks-workload"],
     &["runner", "check", "manifest"],
     &["profiler", "latency", "perf", "bench"],
     &["launch", "toolchain"],
@@ -20,6 +20,7 @@ const LAYERS: &[&[&str]] = &[
         "profiler-tool",
         "counter-tool",
         "roctx",
+        "roctx-macros",
         "sim-driver",
         "sim-exec",
         "blank-paths",

@@ -174,12 +174,15 @@ impl Launcher {
         // Before the user's flags, so that these win over AMD's in a ROCm that those name.
         let search = [word("-I"), include.as_os_str(), word("-L"), lib.as_os_str()];
         let run_path = [word("-Xlinker"), word("-rpath"), word("-Xlinker"), lib.as_os_str()];
+        // After them, so that a program that asks for the older library calls that one.
         let link = [word("-Wl,--push-state,--as-needed,-lrocprofiler-sdk-roctx,--pop-state")];
 
-        let mut flags: Vec<OsString> = vec!["--start-no-unused-arguments".into()];
-        flags.extend(search.into_iter().chain(run_path).chain(link).map(OsStr::to_owned));
-        flags.push("--end-no-unused-arguments".into());
-        flags.extend(request.flags.iter().cloned());
+        let maybe_unused = |words: &[&OsStr]| -> Vec<OsString> {
+            let (start, end) = ("--start-no-unused-arguments", "--end-no-unused-arguments");
+            [&[word(start)], words, &[word(end)]].concat().into_iter().map(Into::into).collect()
+        };
+        let before = maybe_unused(&[search, run_path].concat());
+        let flags = [before, request.flags.clone(), maybe_unused(&link)].concat();
         Ok(self.toolchain.compile(&BuildRequest { flags, ..request.clone() }, arch)?)
     }
 }

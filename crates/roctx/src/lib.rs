@@ -16,6 +16,8 @@
 //! std::thread::spawn(move || drop(upload)).join().unwrap();
 //! ```
 
+#[cfg(feature = "tracing")]
+mod layer;
 pub mod raw;
 mod static_tls;
 
@@ -23,6 +25,32 @@ use std::ffi::{c_char, c_void};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr;
+
+#[cfg(feature = "tracing")]
+pub use layer::TracingLayer;
+/// Puts a range around each call of a function, named after it or by the `&str` in brackets.
+///
+/// ```
+/// #[roctx::instrument]
+/// fn solve<const N: usize>() -> i32 {
+///     #![allow(clippy::let_and_return)]
+///     let level = roctx::range("inner").level();
+///     level
+/// }
+/// assert_eq!(solve::<3>(), 1);
+///
+/// #[roctx::instrument(&format!("load {path}"))]
+/// async fn load(path: &str) {}
+/// ```
+///
+/// The range of an `async fn` is that of [`start`], from its first poll until it ends or is dropped.
+///
+/// ```compile_fail
+/// #[roctx::instrument]
+/// struct NoFunction { field: fn() }
+/// ```
+#[cfg(feature = "macros")]
+pub use roctx_macros::instrument;
 
 static API: raw::Client = raw::Client::new();
 

@@ -1,11 +1,17 @@
 //! The C API as it is, forwarded to the profiler. The C libraries, the Python module and the safe
 //! API are thin layers on this.
 
+mod object;
+mod register;
+
 use std::cell::Cell;
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
+use std::mem;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::{mem, ptr};
+
+pub use self::object::Object;
+use self::object::Symbols;
 
 /// The thread id that stands for every thread.
 pub const ALL_THREADS: u64 = 0;
@@ -14,12 +20,12 @@ pub const ALL_THREADS: u64 = 0;
 /// that rocprofv3 preloads.
 pub type Client = Forwarder<false>;
 
-/// For a library that exports the C API. It calls only rocspec's preloaded tool, as it would
-/// otherwise find itself.
+/// For a library that exports the C API. It calls only rocspec's preloaded tool, or another
+/// `librocprofiler-sdk-roctx` that comes first: any other provider may be itself, or call it back.
 pub type CLibrary = Forwarder<true>;
 
 /// The provider's functions. The older ROCTx library has only the first five.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Functions {
     mark: Option<unsafe extern "C" fn(*const c_char)>,
     push: Option<unsafe extern "C" fn(*const c_char) -> c_int>,
@@ -36,21 +42,26 @@ struct Functions {
 }
 
 impl Functions {
-    fn find(only_the_tool: bool) -> Self {
-        // SAFETY: a null name loads nothing; it gives the handle of the global scope.
-        let scope = unsafe { libc::dlopen(ptr::null(), libc::RTLD_LAZY) };
-        let symbol = |name: &CStr| {
-            // SAFETY: the handle and the name are valid. `dlerror` takes back the message about
-            // a missing symbol, which the program would take for its own.
-            unsafe {
-                let address = libc::dlsym(scope, name.as_ptr());
-                libc::dlerror();
-                address
-            }
+    // SAFETY: a function pointer of zeroes is `None`.
+    const NONE: Self = unsafe { mem::zeroed() };
+
+    fn find(is_c_library: bool) -> Option<Self> {
+        let global = Symbols::open(None, 0)?;
+        let provider = Object::holding(global.get(c"roctxRangePushA"));
+        let may_call = |provider: Object| {
+            !is_c_library
+                || !global.get(c"ROCSPEC_TOOL_LOG_FORMAT").is_null()
+                || provider.is_named("librocprofiler-sdk-roctx") && !provider.is_this_one()
         };
-        if only_the_tool && symbol(c"ROCSPEC_TOOL_LOG_FORMAT").is_null() {
-            return Self::default();
+        if provider.is_some_and(may_call) {
+            Some(Self::of(&global))
+        } else {
+            register::functions(&global)
         }
+    }
+
+    fn of(scope: &Symbols) -> Self {
+        let symbol = |name| scope.get(name);
         #[expect(clippy::missing_transmute_annotations, reason = "the fields give the types")]
         // SAFETY: each field has the signature that the C API gives its symbol, and null is `None`.
         unsafe {
@@ -75,13 +86,15 @@ impl Functions {
 static NEXT_UNTRACED_RANGE: AtomicU64 = AtomicU64::new(1);
 
 thread_local! {
+    static IS_LOOKING: Cell<bool> = const { Cell::new(false) };
     static CLIENT_DEPTH: Cell<c_int> = const { Cell::new(0) };
 }
 
 crate::static_tls!(fn c_library_depth() -> *mut Cell<c_int>);
 
-/// Forwards each call to a provider, looked for on first use. Without one, it counts levels and
-/// ids itself, and the calls that return a status return 0.
+/// Forwards each call to a provider, looked for on first use, or else to the tools of
+/// rocprofiler-sdk. Without either, it counts levels and ids itself, and
+/// the calls that return a status return 0.
 #[derive(Debug, Default)]
 pub struct Forwarder<const IS_C_LIBRARY: bool> {
     functions: OnceLock<Functions>,
@@ -95,7 +108,20 @@ impl<const IS_C_LIBRARY: bool> Forwarder<IS_C_LIBRARY> {
 
     #[inline]
     fn functions(&self) -> &Functions {
-        self.functions.get_or_init(|| Functions::find(IS_C_LIBRARY))
+        self.functions.get().unwrap_or_else(|| self.look())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn look(&self) -> &Functions {
+        // A tool that is loaded by the search may itself make a call.
+        if IS_LOOKING.replace(true) {
+            return self.functions.get().unwrap_or(&Functions::NONE);
+        }
+        let found =
+            self.functions.get_or_init(|| Functions::find(IS_C_LIBRARY).unwrap_or(Functions::NONE));
+        IS_LOOKING.set(false);
+        found
     }
 
     #[inline]
