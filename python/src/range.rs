@@ -1,13 +1,18 @@
 //! The class `RoctxRange`, written against CPython's stable ABI: PyO3's bookkeeping for each call
 //! would make `with RoctxRange(...)` slower than an empty class written in Python.
 //!
-//! An instance keeps no state between entry and exit, so one serves recursion and threads.
+//! One instance serves recursion, threads and tasks at once. In a plain function it pushes and pops.
+//! A generator or a coroutine may be suspended inside the block, while others use the thread's
+//! stack, so there it starts and stops a range, whose id it keeps under the frame's address.
 
+use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering};
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::ffi::{self, Py_ssize_t, PyObject, PyTypeObject};
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
 
@@ -18,7 +23,8 @@ const DOC: &CStr = c"RoctxRange(msg=None)
 
 A range around a `with` block or, as a decorator, around each call of a function.
 
-`with` yields the range's level. With None for a message there is no range, and `with`
+`with` yields the range's level. In a generator or an `async` function the range is that
+of `rangeStart`, and its level 0. With None for a message there is no range, and `with`
 yields this object.";
 
 #[repr(C)]
@@ -28,6 +34,23 @@ struct Range {
     message: *mut PyObject,
     /// The message's own UTF-8 form, or null for no range.
     text: *const c_char,
+    /// Made on first need. The interpreter's lock guards it.
+    started: Option<Box<Started>>,
+}
+
+/// The ids of the ranges that are open in each frame, innermost last.
+#[derive(Default)]
+struct Started(HashMap<*mut ffi::PyFrameObject, Vec<u64>>);
+
+impl Started {
+    fn take(&mut self, frame: *mut ffi::PyFrameObject) -> Option<u64> {
+        let ids = self.0.get_mut(&frame)?;
+        let id = ids.pop();
+        if ids.is_empty() {
+            self.0.remove(&frame);
+        }
+        id
+    }
 }
 
 /// Creates the class.
@@ -134,6 +157,7 @@ unsafe extern "C" fn dealloc(this: *mut PyObject) {
     // owns a reference to its class, and one to its message.
     unsafe {
         let (class, message) = (ffi::Py_TYPE(this), (*this.cast::<Range>()).message);
+        drop((*this.cast::<Range>()).started.take());
         ffi::PyObject_Free(this.cast());
         ffi::Py_DECREF(message);
         ffi::Py_DECREF(class.cast());
@@ -145,11 +169,48 @@ unsafe extern "C" fn enter(this: *mut PyObject, _: *mut PyObject) -> *mut PyObje
     unsafe {
         let text = (*this.cast::<Range>()).text;
         if text.is_null() {
-            ffi::Py_NewRef(this)
-        } else {
-            ffi::PyLong_FromLong(API.push(text).into())
+            return ffi::Py_NewRef(this);
         }
+        let Some(frame) = suspendable_frame(Python::assume_attached()) else {
+            return ffi::PyLong_FromLong(API.push(text).into());
+        };
+        let id = API.start(text);
+        let started = (*this.cast::<Range>()).started.get_or_insert_default();
+        started.0.entry(frame).or_default().push(id);
+        ffi::PyLong_FromLong(0)
     }
+}
+
+/// The calling frame, if it is that of a generator or a coroutine.
+#[inline]
+fn suspendable_frame(py: Python<'_>) -> Option<*mut ffi::PyFrameObject> {
+    /// `CO_GENERATOR`, `CO_COROUTINE` and `CO_ASYNC_GENERATOR`.
+    const SUSPENDABLE: u32 = 0x20 | 0x80 | 0x200;
+    /// Owned references to code that was found to be plain. Reading the flags by name each time
+    /// would cost as much as recording the range.
+    static PLAIN: [AtomicPtr<PyObject>; 61] = [const { AtomicPtr::new(ptr::null_mut()) }; 61];
+
+    // SAFETY: the thread is attached. The frame is null or borrowed, and its code a new reference.
+    let (frame, code) = unsafe {
+        let frame = ptr::NonNull::new(ffi::PyEval_GetFrame())?.as_ptr();
+        (frame, Bound::from_owned_ptr(py, PyFrame_GetCode(frame)))
+    };
+    let known = &PLAIN[code.as_ptr().addr() % PLAIN.len()];
+    if known.load(Ordering::Relaxed) == code.as_ptr() {
+        return None;
+    }
+    let flags: u32 = code.getattr(intern!(py, "co_flags")).ok()?.extract().ok()?;
+    if flags & SUSPENDABLE != 0 {
+        return Some(frame);
+    }
+    // SAFETY: the thread is attached, and the place held null or a reference of its own.
+    unsafe { ffi::Py_XDECREF(known.swap(code.into_ptr(), Ordering::Relaxed)) };
+    None
+}
+
+unsafe extern "C" {
+    /// Part of the stable ABI, but not of PyO3's declarations of it.
+    fn PyFrame_GetCode(frame: *mut ffi::PyFrameObject) -> *mut PyObject;
 }
 
 unsafe extern "C" fn exit(
@@ -159,8 +220,13 @@ unsafe extern "C" fn exit(
 ) -> *mut PyObject {
     // SAFETY: CPython has checked that `this` is a `Range`.
     unsafe {
-        if !(*this.cast::<Range>()).text.is_null() {
-            API.pop();
+        let range = this.cast::<Range>();
+        // Before the borrow: making the frame's object may run the collector, and so any code.
+        let frame = (*range).started.is_some().then(|| ffi::PyEval_GetFrame());
+        match frame.and_then(|frame| (*range).started.as_mut()?.take(frame)) {
+            Some(id) => API.stop(id),
+            None if (*range).text.is_null() => {}
+            None => _ = API.pop(),
         }
         ffi::Py_NewRef(ffi::Py_None())
     }

@@ -1,5 +1,6 @@
 """What the module returns and raises, which is the same with and without a profiler."""
 
+import asyncio
 import contextlib
 import inspect
 import pickle
@@ -105,6 +106,95 @@ class Contexts(unittest.TestCase):
         for thread in threads:
             thread.join()
         self.assertEqual(found, {1, 5, 301})
+
+
+class Suspended(unittest.TestCase):
+    def tearDown(self):
+        self.assertEqual(depth(), 0)
+
+    def test_a_generator_is_in_its_range_only_while_it_runs(self):
+        @RoctxRange("step")
+        def echo():
+            try:
+                given = yield depth()
+                yield given
+            except KeyError:
+                yield "caught"
+            return "result"
+
+        self.assertTrue(inspect.isgeneratorfunction(echo))
+        steps = echo()
+        self.assertEqual([next(steps), depth(), steps.send(7)], [1, 0, 7])
+        self.assertEqual(steps.throw(KeyError()), "caught")
+        with self.assertRaises(StopIteration) as stop:
+            next(steps)
+        self.assertEqual(stop.exception.value, "result")
+
+    def test_closing_a_generator_runs_its_cleanup_in_a_range(self):
+        found = []
+
+        @RoctxRange("step")
+        def endless():
+            try:
+                with RoctxRange("held"):
+                    yield
+            finally:
+                found.append(depth())
+
+        steps = endless()
+        next(steps)
+        found.append(depth())
+        steps.close()
+        self.assertEqual(found, [0, 1])
+
+    def test_tasks_leave_the_threads_stack_alone(self):
+        shared = RoctxRange("shared")
+
+        @shared
+        async def task(turns):
+            with shared, shared as level:
+                for _ in range(turns):
+                    await asyncio.sleep(0)
+                with contextlib.ExitStack() as stack:
+                    return level, depth(), stack.enter_context(shared), depth()
+
+        async def main():
+            cancelled = asyncio.create_task(task(100))
+            results = await asyncio.gather(task(1), task(3))
+            cancelled.cancel()
+            return results
+
+        self.assertTrue(inspect.iscoroutinefunction(task))
+        with RoctxRange("outer"):
+            self.assertEqual(asyncio.run(main()), [(0, 1, 1, 2)] * 2)
+            self.assertEqual(depth(), 1)
+
+    def test_async_generators(self):
+        events, abandoned = [], []
+
+        @RoctxRange("step")
+        async def echo():
+            try:
+                yield (yield "first")
+            except KeyError:
+                yield "caught"
+            finally:
+                await asyncio.sleep(0)
+                events.append("cleaned")
+
+        async def main():
+            asyncio.get_running_loop().set_exception_handler(lambda _, error: events.append(error))
+            steps = echo()
+            events.extend(
+                [await anext(steps), await steps.asend(7), await steps.athrow(KeyError())]
+            )
+            events.append(await anext(steps, "end"))
+            abandoned.append(echo())
+            await anext(abandoned[0])
+
+        self.assertTrue(inspect.isasyncgenfunction(echo))
+        asyncio.run(main())
+        self.assertEqual(events, ["first", 7, "caught", "cleaned", "end", "cleaned"])
 
 
 if __name__ == "__main__":

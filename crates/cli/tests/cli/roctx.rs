@@ -4,10 +4,11 @@ use std::path::Path;
 
 use crate::support::{Project, assert_contains, stderr};
 
-const TRACE: [&str; 9] = ["trace", "--marker-trace", "-d", "out", "-o", "run", "-f", "csv", "--"];
+pub const TRACE: [&str; 9] =
+    ["trace", "--marker-trace", "-d", "out", "-o", "run", "-f", "csv", "--"];
 
 /// The names in the trace that [`TRACE`] wrote, sorted.
-fn markers(project: &Project) -> Vec<String> {
+pub fn markers(project: &Project) -> Vec<String> {
     let reader = csv::Reader::from_path(project.path("out/run_marker_api_trace.csv")).unwrap();
     let mut names: Vec<_> = reader.into_records().map(|line| line.unwrap()[1].to_owned()).collect();
     names.sort();
@@ -41,9 +42,48 @@ legacy.roctxMarkA(b"hidden")"#;
 }
 
 #[test]
+fn python_ranges_cover_the_work_of_tasks_and_generators() {
+    let program = r#"
+import asyncio, roctx
+from roctx.context_decorators import RoctxRange
+
+@RoctxRange("task")
+async def task(name, turns):
+    with RoctxRange(name):
+        for _ in range(turns): await asyncio.sleep(0)
+        roctx.mark(f"{name} ends")
+
+@RoctxRange("step")
+def steps():
+    roctx.mark("work")
+    yield
+
+async def main():
+    tasks, generator = [task("short", 1), task("long", 3)], steps()
+    roctx.mark("created")
+    await asyncio.gather(*tasks)
+    for _ in generator: roctx.mark("use")
+
+asyncio.run(main())"#;
+    let manifest = r#"
+[[test]]
+name = "tasks"
+python = "tasks.py"
+expect = [
+  { marker = ["task", "step"], count = 4, after = "created", closed = true },
+  { marker = "long ends", inside = "long", after = "short" },
+  { marker = "short ends", inside = "short" },
+  { marker = "long", inside = "task" },
+  { marker = "work", parent = "step" },
+  { marker = "use", where = { inside = "step" }, count = 0 },
+]"#;
+    let project = Project::new(&[("tasks.py", program), ("tasks.toml", manifest)]);
+    project.rocspec(&["test", "--manifest", "tasks.toml"]).assert().success();
+}
+
+#[test]
 fn the_older_library_is_versioned_and_tells_a_registered_tracer() {
     let program = r#"
-        #define _GNU_SOURCE
         #include <dlfcn.h>
         #include <roctracer/roctx.h>
         #include <stdio.h>
@@ -53,7 +93,8 @@ fn the_older_library_is_versioned_and_tells_a_registered_tracer() {
         }
         int main(void) {
             printf("%u.%u ", roctx_version_major(), roctx_version_minor());
-            void (*listen)(void*) = dlvsym(RTLD_DEFAULT, "roctxRegisterTracerCallback", "ROCTX_4.1");
+            auto listen = (void (*)(decltype(&tracer)))
+                dlvsym(RTLD_DEFAULT, "roctxRegisterTracerCallback", "ROCTX_4.1");
             listen(tracer);
             roctxMark("m");
             roctxRangeStop(roctxRangeStart("s"));
@@ -61,10 +102,8 @@ fn the_older_library_is_versioned_and_tells_a_registered_tracer() {
             listen(NULL);
             return pushed != 0 || popped != 0 || roctxRangePop() != -1;
         }"#;
-    let project = Project::new(&[("old.c", program)]);
-    // `rocspec build` would put the newer library first, and the calls would bind to that.
-    let build = "lib=${LD_LIBRARY_PATH%%:*}; cc old.c -o old -I\"$lib/../include\" -L\"$lib\" -lroctx64 -ldl";
-    project.rocspec(&["run", "--", "sh", "-c", build]).assert().success();
+    let project = Project::new(&[("old.cpp", program)]);
+    project.rocspec(&["build", "old.cpp", "-o", "old", "--", "-lroctx64"]).assert().success();
     let told = "4.1 6:0:m:0 6:3:s:1 6:4::1 6:1:p:0 6:2::0 ";
     project.rocspec(&["run", "--", "./old"]).assert().success().stdout(told);
     project.rocspec(&TRACE).arg("./old").assert().success();
