@@ -7,6 +7,7 @@ mod docs;
 mod doctor;
 mod gpu_tracing;
 mod install;
+mod other_tools;
 mod roctx;
 mod run;
 mod software_gpu;

@@ -4,6 +4,8 @@
 #![allow(non_snake_case, reason = "the names are those of the C API")]
 
 mod c_string;
+#[cfg(target_arch = "x86_64")]
+mod handles;
 mod levels;
 
 use std::ffi::{c_char, c_int, c_void};

@@ -11,12 +11,14 @@ use super::ending;
 
 pub type Dlsym = unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void;
 
-/// The C library's `dlsym`.
+/// The `dlsym` that ours hides: the C library's, or the profiler's, which passes calls on.
 pub fn dlsym() -> Dlsym {
     static FOUND: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
-    // SAFETY: both names are C strings. Every glibc for x86-64 has this version.
-    let find =
-        || unsafe { libc::dlvsym(libc::RTLD_NEXT, c"dlsym".as_ptr(), c"GLIBC_2.2.5".as_ptr()) };
+    // SAFETY: the names are C strings. Every glibc for x86-64 has this version of `dlsym`.
+    let find = || unsafe {
+        let glibc = libc::dlvsym(libc::RTLD_NEXT, c"dlsym".as_ptr(), c"GLIBC_2.2.5".as_ptr());
+        std::mem::transmute::<*mut c_void, Dlsym>(glibc)(libc::RTLD_NEXT, c"dlsym".as_ptr())
+    };
     // SAFETY: that is the type of `dlsym`.
     unsafe { std::mem::transmute::<*mut c_void, Dlsym>(cached(&FOUND, c"dlsym", find)) }
 }
