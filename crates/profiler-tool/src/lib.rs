@@ -5,6 +5,7 @@
 
 mod gpu;
 mod markers;
+mod omp;
 mod process;
 mod recorder;
 mod thread;

@@ -32,6 +32,7 @@ mod clock;
 mod codec;
 mod counter_settings;
 mod layout;
+mod omp;
 mod read;
 mod record;
 mod settings;
@@ -41,6 +42,7 @@ pub use arguments::{Arguments, ArgumentsBuf, Value};
 pub use clock::{Clock, ThreadClock, boottime};
 pub use counter_settings::CounterSettings;
 pub use layout::{FORMAT_VERSION, MAX_TEXT_BYTES};
+pub use omp::OmpCallback;
 pub use read::{Damage, Entry, Log, LogError, ProcessLog, Records};
 pub use record::{
     Agent, AgentKind, Allocation, AllocationKind, Counter, Direction, Kernel, KernelSymbol, Launch,

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::model::{
-    Allocation, Counter, Detail, Domain, Event, Kernel, MarkerKind, Process, Source, Span,
+    Allocation, Argument, Arguments, Counter, Detail, Domain, Event, Kernel, MarkerKind, Process,
+    Source, Span,
 };
 use crate::rows::{Rows, Symbol, Texts, Value, kinds};
 
@@ -54,6 +55,21 @@ pub fn to_rows(source: &dyn Source) -> Result<Rows> {
 
 fn int(number: impl TryInto<i64>) -> Value {
     number.try_into().map_or(Value::Missing, Value::Int)
+}
+
+/// The own fields of [`kinds::OMP`]. Each of OMPT's callbacks has its own word for its type.
+fn omp_fields(arguments: Arguments<'_>, texts: &mut Texts) -> [Value; 2] {
+    let [mut kind, mut bytes] = [Value::Missing; 2];
+    for argument in arguments.iter() {
+        match argument {
+            ("kind" | "optype" | "work_type" | "thread_type", Argument::Text(text)) => {
+                kind = Value::Text(texts.intern(&String::from_utf8_lossy(text)));
+            }
+            ("bytes", Argument::Unsigned(count)) => bytes = int(count),
+            _ => {}
+        }
+    }
+    [kind, bytes]
 }
 
 /// A row that lacks the fields that depend on other rows.
@@ -108,6 +124,10 @@ impl Drafts {
                 });
                 self.own.push(*blocking);
                 call.domain == Domain::HipCompiler
+            }
+            Detail::Call(call) if call.domain == Domain::Omp => {
+                self.own.extend(omp_fields(call.arguments, texts));
+                false
             }
             Detail::Call(_) => false,
             Detail::Kernel(kernel) => self.add_dispatch(&kernel, device(kernel.agent), texts),

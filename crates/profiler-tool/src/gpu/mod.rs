@@ -19,7 +19,7 @@ mod copies;
 mod dispatch;
 mod hip;
 mod journal;
-mod loaded;
+pub(crate) mod loaded;
 mod queues;
 mod runtime;
 mod session;

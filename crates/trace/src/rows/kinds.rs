@@ -120,8 +120,14 @@ pub static HSA: Kind = Kind {
     known_names: Some(|| hsa_sys::api::functions().map(|known| known.position.name).collect()),
 };
 
-/// OpenMP's regions and events.
-pub static OMP: Kind = Kind { name: "omp", known_names: None, ..HSA };
+/// OpenMP's regions and events, named after OMPT's callbacks. `type` tells their kinds apart.
+pub static OMP: Kind = Kind {
+    name: "omp",
+    placement: Placement::Host,
+    shared: TRACED,
+    own: &[field("type", Text), field("bytes", Bytes)],
+    known_names: Some(|| rocspec_record::OmpCallback::ALL.iter().map(|one| one.name()).collect()),
+};
 
 /// The value of one counter for one dispatch, named after the counter. `short_name` is the kernel's.
 pub static COUNTER: Kind = Kind {
