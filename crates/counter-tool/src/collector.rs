@@ -30,6 +30,9 @@ impl Collector {
 
     /// Subscribes to kernels' names, to ROCTx's pause and to dispatches.
     pub(crate) fn start(&self) -> Result<(), String> {
+        if self.names.is_empty() {
+            return Err("no counter was named".into());
+        }
         let sdk = &self.sdk;
         let devices = queries::devices(sdk)?;
         self.devices.get_or_init(|| devices);

@@ -73,7 +73,12 @@ impl CounterRun {
         Self::with_sdk(launcher, sdk_of(launcher)?, folder)
     }
 
-    fn with_sdk(launcher: &Launcher, sdk: PathBuf, folder: &Path) -> Result<Self, CounterError> {
+    /// As [`CounterRun::create`], with the sdk's library named rather than found.
+    pub fn with_sdk(
+        launcher: &Launcher,
+        sdk: PathBuf,
+        folder: &Path,
+    ) -> Result<Self, CounterError> {
         let run = crate::session::new_run(launcher, [Domain::Counter].into());
         let (folder, tool) = (run.begin(folder)?, launcher.counter_library());
         Ok(Self { folder, run, tool, sdk, start_paused: false })
@@ -164,5 +169,25 @@ impl Source for CounterTrace {
             Domain::Counter => sink(event),
             _ => Ok(()),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_newest_known_sdk_is_taken() {
+        let folder = tempfile::tempdir().unwrap();
+        let add = |major| {
+            let path = folder.path().join(format!("librocprofiler-sdk.so.{major}"));
+            std::fs::write(&path, "").unwrap();
+            path
+        };
+        add(2);
+        assert_eq!(sdk_in(folder.path()), Err(Unavailable::NoSdk(folder.path().into())));
+        for major in [0, 1] {
+            assert_eq!(Ok(add(major)), sdk_in(folder.path()));
+        }
     }
 }

@@ -22,7 +22,7 @@ pub(crate) fn find() -> Result<Rocm, Error> {
     // A wrong `ROCM_PATH` is an error, since any other ROCm is not the one that the user meant.
     match std::env::var_os("ROCM_PATH").and_then(|path| std::path::absolute(path).ok()) {
         Some(named) => first_of([named]),
-        None => first_of(usual_places(Path::new("/")).into_iter().chain(wheel_root())),
+        None => first_of(usual_places(Path::new("/")).into_iter().chain(wheel_roots())),
     }
 }
 
@@ -66,13 +66,19 @@ fn newest_first(folder: &Path, stem: &str) -> Vec<PathBuf> {
     found.into_iter().rev().map(|(_, path)| path).collect()
 }
 
-/// Asks only when it is reached, because it starts Python.
-fn wheel_root() -> impl Iterator<Item = PathBuf> {
-    std::iter::once_with(|| {
-        let output = Command::new("rocm-sdk").args(["path", "--root"]).output().ok()?;
+/// Commands that print where AMD's wheels are. The first needs the development wheel.
+const WHEEL_QUERIES: [(&str, &[&str]); 2] = [
+    ("rocm-sdk", &["path", "--root"]),
+    ("python3", &["-c", "import _rocm_sdk_core as core; print(core.__path__[0])"]),
+];
+
+/// Asks only when it is reached, because each query starts Python.
+fn wheel_roots() -> impl Iterator<Item = PathBuf> {
+    WHEEL_QUERIES.into_iter().filter_map(|(program, arguments)| {
+        // Python would also import from the current folder.
+        let output = Command::new(program).args(arguments).current_dir("/").output().ok()?;
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
     })
-    .flatten()
 }
 
 #[cfg(test)]

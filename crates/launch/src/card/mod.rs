@@ -72,7 +72,8 @@ impl Machine {
             }
         }
         if cards.is_empty() {
-            return fault.or_else(|| self.card_without_driver()).map_or(Ok(cards), Err);
+            let fault = fault.or_else(|| self.card_without_driver()).or_else(|| self.card_in_wsl());
+            return fault.map_or(Ok(cards), Err);
         }
         self.check_device("dev/kfd")?;
         self.filters.iter().try_fold(cards, |cards, (variable, list)| match visible(&cards, list) {
@@ -123,6 +124,15 @@ impl Machine {
         } else {
             Ok(())
         }
+    }
+
+    /// `/dev/dxg` alone could be any maker's GPU.
+    fn card_in_wsl(&self) -> Option<Error> {
+        let exists = |path| self.root.join(path).exists();
+        let fault =
+            "WSL reaches it through /dev/dxg, and rocspec finds cards only through /dev/kfd";
+        (exists("dev/dxg") && exists("opt/rocm/lib/librocdxg.so"))
+            .then(|| unusable(fault.into(), "Run on Linux itself."))
     }
 
     fn card_without_driver(&self) -> Option<Error> {

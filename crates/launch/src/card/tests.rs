@@ -63,3 +63,12 @@ fn hip_filters_what_rocr_left() {
     assert_eq!(shown("GPU-000000000000AB02,9,0", "0,1"), Ok(vec![1]));
     assert!(shown("", "0").unwrap_err().contains("ROCR_VISIBLE_DEVICES= hides every card"));
 }
+
+#[test]
+fn a_card_under_wsl_is_a_fault_and_another_makers_is_not() {
+    let mock = Mock::with(&[]).without("dev/kfd");
+    mock.write("dev/dxg", "");
+    assert_eq!(mock.machine(&[]).cards().unwrap(), []);
+    mock.write("opt/rocm/lib/librocdxg.so", "");
+    assert!(fault(&mock).contains("WSL"));
+}
