@@ -27,9 +27,6 @@ typedef rocprofiler_counter_record_t value_record;
 
 #if ROCPROFILER_VERSION_MAJOR == 0
 #define rocprofiler_create_counter_config rocprofiler_create_profile_config
-#define OPERATIONS int32_t*
-#else
-#define OPERATIONS const int32_t*
 #endif
 
 typedef rocprofiler_status_t status;
@@ -91,7 +88,7 @@ status rocprofiler_create_counter_config(
 #endif
 
 status rocprofiler_configure_callback_tracing_service(
-    rocprofiler_context_id_t context, rocprofiler_callback_tracing_kind_t kind, OPERATIONS operations,
+    rocprofiler_context_id_t context, rocprofiler_callback_tracing_kind_t kind, const int32_t* operations,
     size_t count, on_trace tracer, void* data) {
     return tracers[kind] = tracer, 0;
 }

@@ -180,9 +180,7 @@ fn tracing_record<const WORDS: usize>() -> Vec<String> {
 }
 
 fn is(value: &str, rust_type: &str) -> String {
-    let ours = c_type(rust_type);
-    // 0.x takes the list of operations without `const`, though it only reads it.
-    format!("IS({value}, {ours}) || IS({value}, {})", ours.replace("int32_t const*", "int32_t*"))
+    format!("IS({value}, {})", c_type(rust_type))
 }
 
 /// Translates what `type_name` gives.
