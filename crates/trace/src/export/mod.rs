@@ -9,6 +9,8 @@ mod json;
 mod perfetto;
 mod rocpd;
 mod spelling;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
