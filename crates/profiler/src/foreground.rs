@@ -2,6 +2,7 @@
 
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitStatus};
+use std::sync::OnceLock;
 use std::{io, mem, ptr};
 
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, c_int, sigset_t};
@@ -15,12 +16,15 @@ const RELAYED: [c_int; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2]
 /// This process must have no other thread, which could take such a signal.
 pub fn run(command: &mut Command) -> io::Result<ExitStatus> {
     let awaited = signal_set(RELAYED.into_iter().chain([SIGCHLD]));
-    let mut inherited = signal_set([]);
+    // From the first run, as a later one finds the signals that we blocked.
+    static INHERITED: OnceLock<sigset_t> = OnceLock::new();
+    let mut before = signal_set([]);
     // SAFETY: both sets are initialised, and the closure makes one async-signal-safe call.
     unsafe {
         // If it were ignored, the system would discard the workload's status.
         libc::signal(SIGCHLD, libc::SIG_DFL);
-        libc::pthread_sigmask(libc::SIG_BLOCK, &awaited, &mut inherited);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &awaited, &mut before);
+        let inherited = *INHERITED.get_or_init(|| before);
         command.pre_exec(move || {
             libc::pthread_sigmask(libc::SIG_SETMASK, &inherited, ptr::null_mut());
             Ok(())

@@ -1,4 +1,5 @@
-//! Traces a program: prepares its command, and opens what it recorded. The caller starts it.
+//! Traces a program. A [`Plan`] does all that `rocspec trace` does with rocprofv3's [`Flags`]. A
+//! [`Session`] only prepares a command and opens what it recorded, and the caller starts it:
 //!
 //! ```no_run
 //! use rocspec_profiler::Session;
@@ -20,9 +21,16 @@
 //! ```
 
 pub mod counters;
+mod error;
+mod flags;
 pub mod foreground;
 mod options;
+mod plan;
+mod run;
 mod session;
 
-pub use options::{DomainFlags, OutputFlags};
+pub use error::Error;
+pub use flags::Flags;
+pub use options::Options;
+pub use plan::Plan;
 pub use session::Session;

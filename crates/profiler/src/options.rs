@@ -1,135 +1,79 @@
-//! The flags of `rocprofv3` that say what to trace and where to write it.
+//! What one run records, and what is kept of it.
 
-use std::path::PathBuf;
+use regex::Regex;
+use rocspec_trace::filter::{Filter, KernelFilter, Naming, Period};
+use rocspec_trace::stats::Unit;
+use rocspec_trace::{Domain, Domains};
 
-use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Arg, Args};
-use rocspec_trace::export::{Destination, Format};
-use rocspec_trace::{Domain, Domains, Result};
+use crate::Error;
+use crate::flags::{Flags, Values};
 
-/// What to trace. Each flag may be followed by `true` or `false`, and the narrower flag decides.
-#[derive(Debug, Clone, Default, Args)]
-#[command(next_help_heading = "What to trace (default: --runtime-trace)")]
-pub struct DomainFlags {
-    /// Markers, HIP runtime calls, kernels and copies
-    #[arg(short, long, switch = ())]
-    runtime_trace: Option<bool>,
-    /// Those, and the HIP calls that the compiler adds
-    #[arg(short, long, switch = ())]
-    sys_trace: Option<bool>,
-    /// ROCTx marks and ranges
-    #[arg(long, switch = ())]
-    marker_trace: Option<bool>,
-    /// Kernel dispatches
-    #[arg(long, switch = ())]
-    kernel_trace: Option<bool>,
-    /// Memory copies
-    #[arg(long, switch = ())]
-    memory_copy_trace: Option<bool>,
-    /// All HIP calls
-    #[arg(long, switch = ())]
-    hip_trace: Option<bool>,
-    /// The HIP calls that a programmer writes
-    #[arg(long, switch = ())]
-    hip_runtime_trace: Option<bool>,
-    /// The HIP calls that the compiler adds
-    #[arg(long, switch = ())]
-    hip_compiler_trace: Option<bool>,
+/// The flag of each domain, and then the wider flags that also decide on it, narrowest first.
+const DOMAIN_FLAGS: [(Domain, &[&str]); 12] = [
+    (Domain::Marker, &["marker-trace"]),
+    (Domain::Omp, &["ompt-trace"]),
+    (Domain::HipRuntime, &["hip-runtime-trace", "hip-trace"]),
+    (Domain::HipCompiler, &["hip-compiler-trace", "hip-trace"]),
+    (Domain::HsaCore, &["hsa-core-trace", "hsa-trace"]),
+    (Domain::HsaAmd, &["hsa-amd-trace", "hsa-trace"]),
+    (Domain::HsaImage, &["hsa-image-trace", "hsa-trace"]),
+    (Domain::HsaFinalizer, &["hsa-finalizer-trace", "hsa-trace"]),
+    (Domain::Allocation, &["memory-allocation-trace"]),
+    (Domain::Scratch, &["scratch-memory-trace"]),
+    (Domain::Kernel, &["kernel-trace"]),
+    (Domain::Copy, &["memory-copy-trace"]),
+];
+
+/// What one run records, and what is kept of it. The default asks for nothing and filters nothing.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// What to trace. Only what a flag asks for, so it may be empty.
+    pub domains: Domains,
+    /// Whether each process records nothing until it calls `roctxProfilerResume`.
+    pub start_paused: bool,
+    /// What to keep of the trace.
+    pub filter: Filter,
 }
 
-/// Lets `#[arg]` name the settings that every flag of [`DomainFlags`] has.
-trait Switch {
-    fn switch(self, _: ()) -> Self;
-}
-
-impl Switch for Arg {
-    fn switch(self, (): ()) -> Self {
-        self.num_args(0..=1)
-            .value_name("BOOL")
-            .value_parser(BoolishValueParser::new())
-            .default_missing_value("true")
-            .hide_possible_values(true)
+impl Options {
+    /// Reads the flags of `rocprofv3` that say what to trace, filter and rename. Any other is an
+    /// error, and no variable is read.
+    pub fn parse(words: &[impl AsRef<str>]) -> Result<Self, Error> {
+        Self::of(&Flags::of_recording(words)?)
     }
-}
 
-impl DomainFlags {
-    /// The domains that the flags select.
-    pub fn domains(&self) -> Domains {
-        let narrow = |domain| match domain {
-            Domain::Marker => self.marker_trace,
-            Domain::Kernel => self.kernel_trace,
-            Domain::Copy => self.memory_copy_trace,
-            Domain::HipRuntime => self.hip_runtime_trace.or(self.hip_trace),
-            Domain::HipCompiler => self.hip_compiler_trace.or(self.hip_trace),
-            _ => Some(false),
+    pub(crate) fn of(values: &Values) -> Result<Self, Error> {
+        let naming = match (values.is_on("truncate-kernels"), values.is_on("mangled-kernels")) {
+            (true, _) => Naming::Truncated,
+            (false, true) => Naming::Mangled,
+            (false, false) => Naming::Full,
         };
-        let none_chosen = Domain::ALL.into_iter().all(|domain| narrow(domain) != Some(true));
-        let system = self.sys_trace == Some(true);
-        let runtime = self.runtime_trace.unwrap_or(none_chosen);
-        let broad = |domain| system || runtime && domain != Domain::HipCompiler;
-        Domain::ALL.into_iter().filter(|&domain| narrow(domain).unwrap_or(broad(domain))).collect()
+        let kernels = KernelFilter {
+            naming,
+            include: values.read("kernel-include-regex", Regex::new)?,
+            exclude: values.read("kernel-exclude-regex", Regex::new)?,
+            iterations: values.read("kernel-iteration-range", str::parse)?,
+            rename: values.is_on("kernel-rename"),
+        };
+        let unit = Unit::named(values.choice("collection-period-unit").unwrap_or("sec"));
+        let period = |text: &str| Period::parse(text, unit.unwrap_or_default());
+        let filter = Filter {
+            kernels,
+            periods: values.read_each("collection-period", period)?,
+            ranks: values.read("profile-mpi-ranks", str::parse)?,
+            ..Filter::default()
+        };
+        let domains = domains(values, values.is_on("runtime-trace"));
+        Ok(Self { domains, start_paused: values.is_on("selected-regions"), filter })
     }
 }
 
-/// Where to write a trace, and in which formats.
-#[derive(Debug, Clone, Args)]
-#[command(next_help_heading = "Output")]
-pub struct OutputFlags {
-    /// The folder for the output [default: the current one]
-    #[arg(short = 'd', long, value_name = "DIR")]
-    output_directory: Option<PathBuf>,
-    /// The start of each file's name [default: %hostname%/%pid%]
-    #[arg(short = 'o', long, value_name = "NAME")]
-    output_file: Option<PathBuf>,
-    /// The formats to write
-    #[arg(short = 'f', long, value_name = "FORMAT", num_args = 1.., default_value = "csv")]
-    #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(["csv"]).map(|_| Format::Csv))]
-    output_format: Vec<Format>,
-}
-
-impl OutputFlags {
-    /// Where the files go.
-    pub fn destination(&self) -> Result<Destination> {
-        Destination::new(self.output_directory.as_deref(), self.output_file.as_deref())
-    }
-
-    /// The formats, each once.
-    pub fn formats(&self) -> Vec<Format> {
-        let mut formats = self.output_format.clone();
-        formats.sort();
-        formats.dedup();
-        formats
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use Domain::{Copy, HipCompiler, HipRuntime, Kernel, Marker};
-    use clap::{Command, FromArgMatches};
-
-    use super::*;
-
-    #[track_caller]
-    fn check(flags: &str, expected: &[Domain]) {
-        let command = DomainFlags::augment_args(Command::new("trace").no_binary_name(true));
-        let matches = command.try_get_matches_from(flags.split_whitespace()).unwrap();
-        let domains = DomainFlags::from_arg_matches(&matches).unwrap().domains();
-        assert_eq!(Vec::from_iter(domains), expected);
-    }
-
-    #[test]
-    fn flags_add_up() {
-        check("--marker-trace --memory-copy-trace", &[Marker, Copy]);
-        check("--hip-trace --kernel-trace", &[HipRuntime, HipCompiler, Kernel]);
-        check("--hip-runtime-trace", &[HipRuntime]);
-        check("-r", &[Marker, HipRuntime, Kernel, Copy]);
-        check("", &[Marker, HipRuntime, Kernel, Copy]);
-        check("-s", &[Marker, HipRuntime, HipCompiler, Kernel, Copy]);
-    }
-
-    #[test]
-    fn the_narrower_flag_decides() {
-        check("-s --hip-trace off --kernel-trace=0", &[Marker, Copy]);
-        check("--hip-trace yes --hip-runtime-trace false", &[HipCompiler]);
-    }
+/// The domains that the flags select, with or without `--runtime-trace`.
+pub(crate) fn domains(values: &Values, runtime: bool) -> Domains {
+    let is_selected = |&(domain, flags): &(Domain, &[&str])| {
+        let below_runtime = domain == Domain::HipCompiler || flags.contains(&"hsa-trace");
+        let wide = values.is_on("sys-trace") || runtime && !below_runtime;
+        flags.iter().find_map(|flag| values.switch(flag)).unwrap_or(wide)
+    };
+    DOMAIN_FLAGS.into_iter().filter(is_selected).map(|(domain, _)| domain).collect()
 }

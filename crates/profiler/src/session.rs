@@ -6,8 +6,11 @@ use std::process::{Command, ExitStatus};
 
 use rocspec_launch::Launcher;
 use rocspec_record::{HIP_PROOFS_VAR, RUNTIME_ENVIRONMENT, Settings};
+use rocspec_trace::filter::{Filter, Filtered};
 use rocspec_trace::log::{LogTrace, Run};
-use rocspec_trace::{Domains, Result};
+use rocspec_trace::{Domain, Domains, Result};
+
+use crate::Options;
 
 /// A log that is ready for one workload.
 #[derive(Debug)]
@@ -17,17 +20,31 @@ pub struct Session {
     run: Run,
     tool: PathBuf,
     hip_proofs: PathBuf,
+    start_paused: bool,
+    filter: Filter,
 }
 
 impl Session {
     /// Makes a log in `folder`, in place of any earlier one. [`LogTrace::open`] reads it later.
     pub fn create(launcher: &Launcher, folder: &Path, domains: Domains) -> Result<Self> {
+        Self::with_options(launcher, folder, &Options { domains, ..Options::default() })
+    }
+
+    /// As [`Session::create`], for a trace that is paused or filtered. The log itself is not
+    /// filtered.
+    pub fn with_options(launcher: &Launcher, folder: &Path, options: &Options) -> Result<Self> {
+        let Options { mut domains, start_paused, mut filter } = options.clone();
+        if filter.kernels.rename && domains.insert(Domain::Marker) {
+            filter.hidden.insert(Domain::Marker);
+        }
         let run = new_run(launcher, domains);
         Ok(Self {
             folder: run.begin(folder)?,
             run,
             tool: launcher.tool_library(),
             hip_proofs: launcher.toolchain().cache().root().join("hip-proofs"),
+            start_paused,
+            filter,
         })
     }
 
@@ -36,7 +53,7 @@ impl Session {
         let settings = Settings {
             folder: self.folder.clone(),
             domains: self.run.domains.iter().filter_map(|domain| domain.recorded()).collect(),
-            start_paused: false,
+            start_paused: self.start_paused,
         };
         rocspec_launch::preload(command, &self.tool);
         command.envs(settings.variables()).envs(RUNTIME_ENVIRONMENT);
@@ -44,11 +61,11 @@ impl Session {
     }
 
     /// Opens the trace of a workload that has ended. Ask its metadata for its problems.
-    pub fn finish(self, status: ExitStatus) -> Result<LogTrace> {
+    pub fn finish(self, status: ExitStatus) -> Result<Filtered> {
         let run = Run { exit_code: status.code(), signal: status.signal(), ..self.run };
         // On a full disk the trace matters more. Reopened, it would just not know how it ended.
         let _ = run.save(&self.folder);
-        LogTrace::of_run(&self.folder, &run)
+        self.filter.apply(Box::new(LogTrace::of_run(&self.folder, &run)?))
     }
 }
 

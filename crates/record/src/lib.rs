@@ -49,4 +49,4 @@ pub use record::{
     MemoryCopy, Named, Process, Record, Severity,
 };
 pub use settings::{Domain, Domains, HIP_PROOFS_VAR, RUNTIME_ENVIRONMENT, Settings, UnknownDomain};
-pub use write::{ProcessWriter, Writer};
+pub use write::{ProcessWriter, RANK_VARIABLES, Writer};

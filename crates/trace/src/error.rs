@@ -37,7 +37,7 @@ pub enum Error {
     #[error(transparent)]
     Log(#[from] rocspec_record::LogError),
     /// An output name holds a `%key%` that stands for nothing.
-    #[error("`%{key}%` in the output name is not one of {}", crate::export::KEYS.join(", "))]
+    #[error("`%{key}%` in the output name is not one of {}", crate::export::KEYS)]
     UnknownKey {
         /// The key.
         key: String,

@@ -5,6 +5,7 @@
 
 mod error;
 pub mod export;
+pub mod filter;
 mod import;
 pub mod log;
 pub mod model;

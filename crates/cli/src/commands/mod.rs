@@ -3,6 +3,7 @@
 mod build;
 mod doctor;
 mod run;
+mod summary;
 mod test;
 mod trace;
 
@@ -13,6 +14,7 @@ pub enum Command {
     Build(build::Build),
     Doctor(doctor::Doctor),
     Run(run::Run),
+    Summary(summary::Summary),
     Test(test::Test),
     Trace(trace::Trace),
 }
@@ -23,6 +25,7 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Summary(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Trace(command) => command.run(),
         }

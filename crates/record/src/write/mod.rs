@@ -17,7 +17,7 @@ use crate::layout::{Head, LaneName, Parts, tag};
 use crate::record::{Process, Record};
 
 /// Where launchers put a process's rank. Slurm is last, as `mpirun` may run inside one of its tasks.
-const RANK_VARIABLES: [&str; 5] =
+pub const RANK_VARIABLES: [&str; 5] =
     ["OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"];
 
 /// The part of a log that one process writes. It leaves no file until a record is written.

@@ -6,24 +6,14 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::keys::{self, Piece};
 use crate::model::{Metadata, Process};
 use crate::{Error, Result};
 
-/// The keys that an output name may hold between percent signs.
-pub const KEYS: &[&str] = &["hostname", "pid", "rank"];
-
 /// A pattern for the start of every output file's path.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Destination {
     pieces: Vec<Piece>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-enum Piece {
-    Text(OsString),
-    Hostname,
-    Pid,
-    Rank,
 }
 
 impl Destination {
@@ -31,25 +21,24 @@ impl Destination {
     pub fn new(directory: Option<&Path>, name: Option<&Path>) -> Result<Self> {
         let name = name.unwrap_or(Path::new("%hostname%/%pid%"));
         let pattern = directory.unwrap_or(Path::new("")).join(name);
-        let text = |bytes| Piece::Text(OsStr::from_bytes(bytes).to_owned());
-        let mut pieces = Vec::new();
-        let mut parts = pattern.as_os_str().as_bytes().split(|&byte| byte == b'%').peekable();
-        pieces.extend(parts.next().map(text));
-        while let Some(part) = parts.next() {
-            let is_word = !part.is_empty() && part.iter().all(u8::is_ascii_alphabetic);
-            let Some(after) = parts.next_if(|_| is_word) else {
-                pieces.extend([text(b"%"), text(part)]);
-                continue;
-            };
-            pieces.push(match part {
-                b"hostname" => Piece::Hostname,
-                b"pid" => Piece::Pid,
-                b"rank" => Piece::Rank,
-                _ => return Err(Error::UnknownKey { key: String::from_utf8_lossy(part).into() }),
-            });
-            pieces.push(text(after));
+        let pattern = pattern.as_os_str().as_bytes();
+        let mut pieces = keys::parse(pattern)?;
+        // A variable that is not set must not move the output to the root folder.
+        let is_absolute =
+            ["/", "%cwd%", "{cwd}"].iter().any(|it| pattern.starts_with(it.as_bytes()));
+        if let Some(Piece::Text(text)) = pieces.first()
+            && text.as_bytes().starts_with(b"/")
+            && !is_absolute
+        {
+            pieces.insert(0, Piece::Text(".".into()));
         }
         Ok(Self { pieces })
+    }
+
+    /// Says what `%size%` stands for, in place of the variables of MPI and Slurm.
+    pub fn set_world_size(&mut self, size: u32) {
+        let sizes = self.pieces.iter_mut().filter(|piece| **piece == Piece::Size);
+        sizes.for_each(|piece| *piece = Piece::Text(size.to_string().into()));
     }
 
     /// Makes the folder, as far as it is known before a run, so that no run is spent in vain.
@@ -62,32 +51,46 @@ impl Destination {
         Prefix::new(known).create_folder()
     }
 
+    /// The pattern with its keys replaced.
+    pub(super) fn expand(&self, metadata: &Metadata, process: &Process) -> OsString {
+        let mut name = OsString::new();
+        let mut follows_nothing = false;
+        for piece in &self.pieces {
+            let value = piece.value(metadata, process);
+            // An argument that is not there takes its separator with it.
+            let separators = value.as_bytes().iter().take_while(|byte| b"-/_".contains(byte));
+            let skipped = if follows_nothing { separators.count() } else { 0 };
+            name.push(OsStr::from_bytes(&value.as_bytes()[skipped..]));
+            follows_nothing = value.is_empty() && !matches!(piece, Piece::Text(_));
+        }
+        name
+    }
+
+    /// Whether ranks get different names, even on machines that give them the same process id.
+    fn tells_ranks_apart(&self) -> bool {
+        let has = |piece| self.pieces.contains(&piece);
+        has(Piece::Rank) || has(Piece::RankOrPid) || has(Piece::Pid) && has(Piece::Hostname)
+    }
+
     pub(super) fn prefixes<'a>(&'a self, metadata: &'a Metadata) -> Prefixes<'a> {
-        Prefixes { pieces: &self.pieces, hostname: &metadata.hostname, taken: FxHashSet::default() }
+        Prefixes { destination: self, metadata, taken: FxHashSet::default() }
     }
 }
 
 /// Gives each process of one trace a prefix of its own.
 pub(super) struct Prefixes<'a> {
-    pieces: &'a [Piece],
-    hostname: &'a str,
+    destination: &'a Destination,
+    metadata: &'a Metadata,
     taken: FxHashSet<OsString>,
 }
 
 impl Prefixes<'_> {
     pub(super) fn claim(&mut self, process: &Process) -> Prefix {
-        let rank = process.rank.unwrap_or(0);
-        let mut prefix = OsString::new();
-        for piece in self.pieces {
-            match piece {
-                Piece::Text(text) => prefix.push(text),
-                Piece::Hostname => prefix.push(self.hostname),
-                Piece::Pid => prefix.push(process.pid.to_string()),
-                Piece::Rank => prefix.push(rank.to_string()),
-            }
-        }
+        let mut prefix = self.destination.expand(self.metadata, process);
         // Each rank may run under a profiler of its own, which cannot see the names of the others.
-        if rank > 0 && !self.pieces.iter().any(|piece| matches!(piece, Piece::Pid | Piece::Rank)) {
+        if let Some(rank @ 1..) = process.rank
+            && !self.destination.tells_ranks_apart()
+        {
             prefix.push(format!("_rank{rank}"));
         }
         while !self.taken.insert(prefix.clone()) {
@@ -129,11 +132,9 @@ mod tests {
             Destination::new(Some(Path::new(directory)), name.map(Path::new)).unwrap();
         let mut prefixes = destination.prefixes(&metadata);
         let file = |&(pid, rank)| {
-            prefixes
-                .claim(&Process { pid, rank, ..Process::default() })
-                .file("x")
-                .display()
-                .to_string()
+            let command = ["./bin/app", "-n", "../in"].map(String::from).into();
+            let process = Process { pid, ppid: 1, rank, command, ..Process::default() };
+            prefixes.claim(&process).file("x").display().to_string()
         };
         processes.iter().map(file).collect()
     }
@@ -158,9 +159,30 @@ mod tests {
     fn a_lone_percent_sign_is_text_and_an_unknown_key_an_error() {
         assert_eq!(names("50%/a%", Some("%pid%%"), &[(7, None)]), ["50%/a%/7%_x"]);
         let error = Destination::new(None, Some(Path::new("%host%"))).unwrap_err();
-        assert_eq!(
-            error.to_string(),
-            "`%host%` in the output name is not one of hostname, pid, rank"
-        );
+        assert!(error.to_string().starts_with("`%host%` in the output name is not one of argv,"));
+    }
+
+    #[test]
+    fn every_spelling_of_a_key_is_replaced() {
+        let cwd = std::env::current_dir().unwrap().display().to_string();
+        for (pattern, expected) in [
+            ("{hostname}-%nid%-%ppid%-{other}", "node-2-1-{other}"),
+            ("%h_%p%r", "node_72"),
+            ("%argv%,%argt%,%args%,{tag},%arg2%,%r", "bin_app_-n_in,app-n_in,-n_in,app,in,2"),
+            ("%arg9%/%r", "2"),
+            (
+                "%env{CARGO_PKG_NAME}%+$ENV{CARGO_PKG_NAME}+%q{PMI_RANK}",
+                "rocspec-trace+rocspec-trace+2",
+            ),
+            ("%env{NEVER_SET}%/%r", "./2"),
+            ("%cwd%/%r", &format!("{cwd}/2")),
+            ("%pid%", "7_rank2"),
+        ] {
+            assert_eq!(names("", Some(pattern), &[(7, Some(2))]), [format!("{expected}_x")]);
+        }
+        for key in keys::KEYS.replace("argN", "arg0").split(", ") {
+            let name = names("", Some(&format!("{{{key}}}")), &[(7, None)]).remove(0);
+            assert!(name != "_x" && !name.contains(['{', '%']), "{key}: {name}");
+        }
     }
 }

@@ -6,6 +6,7 @@ mod extras;
 mod file;
 mod info;
 mod json;
+mod keys;
 mod perfetto;
 mod rocpd;
 mod spelling;
@@ -14,9 +15,11 @@ mod tests;
 
 use std::path::PathBuf;
 
-pub use destination::{Destination, KEYS};
+pub use destination::Destination;
 pub(crate) use extras::Info;
+pub(crate) use keys::KEYS;
 
+pub use self::csv::statistics::StatisticsFiles;
 use self::destination::Prefix;
 use self::file::OneFile;
 use crate::Result;

@@ -2,12 +2,14 @@
 //!
 //! Memory grows with the distinct names, never with the events.
 
+mod summary;
 mod tally;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+pub use summary::{DomainPattern, Summary, Unit};
 pub use tally::Tally;
 
 use crate::Result;
@@ -90,4 +92,11 @@ fn family(domain: Domain) -> (Domain, &'static str) {
         }
         _ => (domain, domain.label()),
     }
+}
+
+/// As C's `%.*e` prints it, with an exponent of at least two digits.
+pub(crate) fn scientific(number: f64, decimals: usize) -> String {
+    let text = format!("{number:.decimals$e}");
+    let Some((digits, exponent)) = text.split_once('e') else { return text };
+    format!("{digits}e{:+03}", exponent.parse::<i32>().unwrap_or(0))
 }

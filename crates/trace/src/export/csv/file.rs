@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
+use crate::stats::scientific;
 use crate::{Error, Result};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -61,13 +62,13 @@ impl CsvFile {
 
     /// With six decimals or, up to 0.01, with an exponent of two digits, as in C.
     pub(super) fn real(&mut self, number: f64) -> &mut Self {
-        let text = match format!("{number:.8e}").split_once('e') {
-            Some((digits, exponent)) if number <= 0.01 => {
-                format!("{digits}e{:+03},", exponent.parse::<i32>().unwrap_or(0))
-            }
-            _ => format!("{number:.6},"),
-        };
-        self.buffer.extend_from_slice(text.as_bytes());
+        self.bare(&if number <= 0.01 { scientific(number, 8) } else { format!("{number:.6}") })
+    }
+
+    /// A number that is spelt already.
+    pub(super) fn bare(&mut self, number: &str) -> &mut Self {
+        self.buffer.extend_from_slice(number.as_bytes());
+        self.buffer.push(b',');
         self
     }
 

@@ -2,6 +2,7 @@
 
 pub(super) mod agents;
 mod file;
+pub(super) mod statistics;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;

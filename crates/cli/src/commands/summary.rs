@@ -1,0 +1,60 @@
+//! `rocspec summary`.
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use miette::IntoDiagnostic;
+use rocspec_trace::stats::{DomainPattern, Statistics, Unit};
+
+use crate::exit::Outcome;
+
+/// Show how often each name occurs in a trace, and for how long
+#[derive(clap::Args)]
+pub struct Summary {
+    /// The files or folders of one trace, from rocspec or rocprofv3
+    #[arg(value_name = "TRACE", required = true)]
+    paths: Vec<PathBuf>,
+
+    /// A table for each domain, in place of one of all
+    #[arg(short = 'D', long)]
+    summary_per_domain: bool,
+
+    /// A table of the domains that this matches, in place of one of all; may be repeated
+    #[arg(long, value_name = "REGEX")]
+    summary_groups: Vec<DomainPattern>,
+
+    /// The unit of the tables
+    #[arg(short = 'u', long, value_name = "UNIT", default_value = "nsec")]
+    #[arg(value_parser = PossibleValuesParser::new(Unit::NAMES).map(|name| Unit::named(&name).unwrap_or_default()))]
+    summary_units: Unit,
+
+    /// rocprofv3's tables, or JSON, which has every domain and is in nanoseconds
+    #[arg(long, default_value = "text", value_parser = ["text", "json"])]
+    format: String,
+}
+
+impl Summary {
+    pub fn run(self) -> Outcome {
+        let trace = rocspec_trace::open(&self.paths).into_diagnostic()?;
+        let statistics = Statistics::of(&*trace).into_diagnostic()?;
+        let tables = rocspec_trace::stats::Summary {
+            overall: !self.summary_per_domain && self.summary_groups.is_empty(),
+            per_domain: self.summary_per_domain,
+            groups: self.summary_groups,
+            unit: self.summary_units,
+        };
+        let text = match self.format.as_str() {
+            "json" => format!("{:#}\n", statistics.to_json(trace.metadata())),
+            _ => tables.render(&statistics, trace.metadata().simulated),
+        };
+        for problem in trace.metadata().problems() {
+            eprintln!("rocspec: warning: {problem}");
+        }
+        match std::io::stdout().write_all(text.as_bytes()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).into_diagnostic(),
+            _ => Ok(ExitCode::SUCCESS),
+        }
+    }
+}
