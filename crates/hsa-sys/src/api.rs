@@ -3,7 +3,7 @@
 use crate::{Family, Position};
 
 /// No function's arguments fill more machine words than this, and none is a floating-point number.
-pub const MAX_ARGUMENT_WORDS: usize = 22;
+pub const MAX_ARGUMENT_WORDS: usize = 24;
 
 /// A function that is called through a table.
 #[derive(Clone, Copy, Debug)]

@@ -47,7 +47,7 @@ macro_rules! wrappers {
     };
 }
 
-wrappers!(a b c d e f g h i j k l m n o p q r s t u v);
+wrappers!(a b c d e f g h i j k l m n o p q r s t u v w x);
 
 macro_rules! grid {
     ($($number:literal)*) => {{

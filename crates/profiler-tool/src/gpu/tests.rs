@@ -208,9 +208,9 @@ fn a_wrapped_call_keeps_its_longest_arguments_and_its_result_even_after_a_restar
     /// Like `hsa_ext_program_finalize`, which takes a large structure by value.
     type Long = extern "C" fn(u64, u64, u32, Large, u64, u32, u64) -> u64;
     #[repr(C)]
-    struct Large([u64; 16]);
+    struct Large([u64; 18]);
     extern "C" fn long(a: u64, b: u64, c: u32, large: Large, d: u64, e: u32, f: u64) -> u64 {
-        called(format!("{a} {b} {c} {} {} {d} {e} {f}", large.0[0], large.0[15]));
+        called(format!("{a} {b} {c} {} {} {d} {e} {f}", large.0[0], large.0[17]));
         u64::MAX - 1
     }
     let _turn = lock(&TURN);
@@ -224,7 +224,7 @@ fn a_wrapped_call_keeps_its_longest_arguments_and_its_result_even_after_a_restar
     let wrapper = unsafe { std::mem::transmute::<usize, Long>(restarted.image.1[12]) };
     let large = Large(std::array::from_fn(|index| 100 + index as u64));
     assert_eq!(wrapper(1, 2, 3, large, 4, 5, 6), u64::MAX - 1);
-    assert_eq!(lock(&CALLS).pop().unwrap(), "1 2 3 100 115 4 5 6");
+    assert_eq!(lock(&CALLS).pop().unwrap(), "1 2 3 100 117 4 5 6");
 }
 
 #[test]

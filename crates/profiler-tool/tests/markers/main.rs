@@ -128,8 +128,13 @@ fn a_process_may_start_paused() {
 #[test]
 fn a_process_that_records_nothing_leaves_nothing() {
     assert_eq!(Run::of("nothing").lanes, 0);
-    let without_markers = Run::with("api", Domain::Kernel, false);
+    let without_markers = Run::with("pauses", Domain::Kernel, false);
     assert!(without_markers.output.status.success() && without_markers.lanes == 0);
+}
+
+#[test]
+fn names_are_kept_without_markers() {
+    assert_eq!(Run::with("api", Domain::Kernel, false).processes, [["HipDevice 3 left", "Exit"]]);
 }
 
 #[test]

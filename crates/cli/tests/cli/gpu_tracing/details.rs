@@ -9,7 +9,7 @@ use rocspec_trace::log::LogTrace;
 use rocspec_trace::model::{Argument, Detail, Event};
 use rocspec_trace::{Domain, Source};
 
-use super::{TRACE, scenes};
+use super::{TRACE, build, scenes, source};
 use crate::support::{Project, assert_contains, stderr};
 use crate::trace::{column, info, lines};
 
@@ -80,6 +80,27 @@ fn calls_have_their_arguments_memory_its_size_and_things_their_names() {
     assert_eq!(process.threads[&process.pid].name.as_deref(), Some("driver"));
     assert_eq!(process.agents[1].given_name.as_deref(), Some("left"));
     assert_eq!(process.stream_names, [(2, "uploads".to_owned())].into());
+}
+
+#[test]
+fn virtual_and_scratch_memory_are_released_with_their_sizes() {
+    let project = Project::new(&[]);
+    build(&project, &[&source("rare_memory.cpp"), "-o", "mock"]);
+    let (domains, mock) = ([Domain::Allocation, Domain::Scratch], project.path("mock"));
+    let (trace, _) = trace(&project.path("log"), &domains, &[], &[mock.to_str().unwrap()]);
+    let memory = texts(&trace, |event| {
+        let Detail::Allocation(done) = event.detail else { return None };
+        Some(format!("{} {} {:x?}", event.name(), done.bytes?, done.address))
+    });
+    assert_eq!(
+        memory,
+        [
+            "VMEM_ALLOCATE 8192 Some(70)",
+            "VMEM_FREE 8192 Some(70)",
+            "SCRATCH_ALLOCATE 4096 None",
+            "SCRATCH_FREE 4096 None",
+        ]
+    );
 }
 
 #[test]
