@@ -14,6 +14,7 @@ pub(crate) trait Field<'a>: Sized {
 }
 
 impl Field<'_> for u64 {
+    #[inline]
     fn put(&self, out: &mut Vec<u8>) {
         let mut rest = *self;
         while rest >= 0x80 {
@@ -23,19 +24,18 @@ impl Field<'_> for u64 {
         out.push(rest as u8);
     }
 
+    #[inline(always)]
     fn take(input: &mut &[u8]) -> Option<Self> {
-        if input.is_empty() {
-            return Some(0);
-        }
+        const MAX_BYTES: usize = u64::BITS.div_ceil(7) as usize;
         let mut value = 0;
-        for shift in (0..Self::BITS).step_by(7) {
-            let byte = *input.split_off_first()?;
-            value |= Self::from(byte & 0x7f) << shift;
+        for (index, &byte) in input.iter().take(MAX_BYTES).enumerate() {
+            value |= Self::from(byte & 0x7f) << (7 * index);
             if byte < 0x80 {
+                *input = &input[index + 1..];
                 return Some(value);
             }
         }
-        None
+        input.is_empty().then_some(0)
     }
 }
 
@@ -44,6 +44,7 @@ impl Field<'_> for u32 {
         u64::from(*self).put(out);
     }
 
+    #[inline(always)]
     fn take(input: &mut &[u8]) -> Option<Self> {
         u64::take(input)?.try_into().ok()
     }
@@ -74,6 +75,7 @@ impl Field<'_> for [u32; 3] {
         self.iter().for_each(|value| value.put(out));
     }
 
+    #[inline(always)]
     fn take(input: &mut &[u8]) -> Option<Self> {
         Some([u32::take(input)?, u32::take(input)?, u32::take(input)?])
     }

@@ -1,8 +1,7 @@
 //! Turns the records of one program into events.
 
-use std::collections::BTreeMap;
-
 use rocspec_record::{self as record, Entry, Launch, MemoryCopy, Record, Records};
+use rustc_hash::FxHashMap;
 
 use super::calls::{Calls, Entered};
 use super::lossy;
@@ -24,7 +23,7 @@ pub(super) fn replay(
 ) -> Result<()> {
     let mut ranges = Ranges::new(program.end, last_marker);
     let mut gpu =
-        Gpu { process, program, wanted, calls: Calls::default(), submitted: BTreeMap::new() };
+        Gpu { process, program, wanted, calls: Calls::default(), submitted: FxHashMap::default() };
     while let Some(Entry { thread, time, record }) = records.next_entry() {
         // A process that lives on has recorded more since the survey.
         if time > program.end {
@@ -54,7 +53,7 @@ struct Gpu<'a> {
     wanted: &'a Domains,
     calls: Calls,
     /// The work that the device has not finished yet.
-    submitted: BTreeMap<u64, (Launch, Detail<'a>)>,
+    submitted: FxHashMap<u64, (Launch, Detail<'a>)>,
 }
 
 impl<'a> Gpu<'a> {
@@ -111,7 +110,9 @@ impl<'a> Gpu<'a> {
     /// Emits what never ended.
     fn finish(self, sink: &mut Sink<'_>) -> Result<()> {
         let end = self.program.end;
-        for &(launch, detail) in self.submitted.values() {
+        let mut unfinished = Vec::from_iter(&self.submitted);
+        unfinished.sort_unstable_by_key(|&(work, _)| work);
+        for (_, &(launch, detail)) in unfinished {
             let span = Span { start: launch.time, end: end.max(launch.time), closed: false };
             sink(&self.event(launch, span, detail))?;
         }
