@@ -9,7 +9,7 @@ static hsa_status_t succeed() { return HSA_STATUS_SUCCESS; }
 
 template <class Table> void fill(Table& table) {
     auto* first = reinterpret_cast<hsa_status_t (**)()>(&table.version + 1);
-    std::fill(first, reinterpret_cast<decltype(first)>(&table + 1), succeed);
+    std::fill(first, reinterpret_cast<decltype(first)>(&table + 1), &succeed);
 }
 
 static HsaApiTableContainer tables;
