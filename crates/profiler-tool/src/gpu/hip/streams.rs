@@ -64,8 +64,8 @@ impl Role {
         match self {
             // SAFETY: the caller's promise.
             Self::Uses(offset) => return unsafe { at(data, offset) },
-            // SAFETY: likewise. The handle is forgotten before HIP can give it out again.
             Self::Destroys => {
+                // SAFETY: likewise. The handle is forgotten before HIP can give it out again.
                 _ = lock(&NUMBERS).remove(&unsafe { at::<u64>(data, FIRST_ARGUMENT) })
             }
             Self::None | Self::Creates => {}
