@@ -1,13 +1,11 @@
 //! What must hold of any trace, so that no manifest need say it.
 
+use rocspec_trace::model::CLOCK_SLACK_NS;
 use rocspec_trace::rows::{Placement, Rows, Value, kinds};
 use rustc_hash::FxHashSet;
 
 use crate::view::{EXAMPLES, View, rows_in_words};
 use crate::{Check, Failure, Outcome};
-
-/// A card's clock is mapped to the host's from samples, so the two can disagree by this much.
-const CLOCK_SLACK_NS: i64 = 100_000;
 
 /// A failed check for each rule that the rows break.
 pub(crate) fn violations(rows: &Rows) -> Vec<Check> {

@@ -2,6 +2,7 @@
 
 mod commands;
 mod exit;
+mod stored;
 mod target;
 
 use std::process::ExitCode;

@@ -55,13 +55,19 @@ impl Table {
 
     /// Writes CSV. Text that a spreadsheet would run as a formula gets a `'` in front.
     pub fn write_csv(&self, to: impl io::Write) -> io::Result<()> {
+        // The library's own conversion would hide the kind of error, such as a closed pipe.
+        let cause = |error: csv::Error| match error.kind() {
+            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+            _ => error.into(),
+        };
         let mut writer = csv::Writer::from_writer(to);
-        writer.write_record(self.columns.iter().map(|heading| inert(heading)))?;
+        writer.write_record(self.columns.iter().map(|heading| inert(heading))).map_err(cause)?;
         for row in &self.rows {
-            writer.write_record(row.iter().map(|cell| match cell {
+            let cells = row.iter().map(|cell| match cell {
                 Cell::Text(text) => inert(text),
                 other => other.to_string(),
-            }))?;
+            });
+            writer.write_record(cells).map_err(cause)?;
         }
         writer.flush()
     }

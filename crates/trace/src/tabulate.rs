@@ -36,9 +36,9 @@ pub fn to_rows(source: &dyn Source) -> Result<Rows> {
         let shared = [
             Value::Text(draft.name),
             Value::Int(id),
-            int(process.pid),
+            id_if_known(process.pid),
             process.rank.map_or(Value::Missing, int),
-            int(draft.thread),
+            id_if_known(draft.thread),
             int(draft.span.start),
             if draft.span.closed { int(draft.span.end) } else { Value::Missing },
             draft.span.duration().map_or(Value::Missing, int),
@@ -48,7 +48,11 @@ pub fn to_rows(source: &dyn Source) -> Result<Rows> {
         ];
         let own = &mut drafts.own[draft.own.start as usize..draft.own.end as usize];
         relations.link(id, draft, own);
-        rows.table_mut(draft.domain.kind()).push(shared.into_iter().chain(own.iter().copied()));
+        let kind = draft.domain.kind();
+        let values = shared.into_iter().chain(own.iter().copied()).zip(kind.fields());
+        rows.table_mut(kind).push(values.map(|(value, field)| {
+            if draft.knows(field.name, own, process) { value } else { Value::Missing }
+        }));
     }
     Ok(rows)
 }
@@ -72,6 +76,10 @@ fn omp_fields(arguments: Arguments<'_>, texts: &mut Texts) -> [Value; 2] {
     [kind, bytes]
 }
 
+fn id_if_known(id: u32) -> Value {
+    if id == 0 { Value::Missing } else { int(id) }
+}
+
 /// A row that lacks the fields that depend on other rows.
 struct Draft {
     launch: u64,
@@ -88,6 +96,20 @@ struct Draft {
 }
 
 impl Draft {
+    /// Whether a field holds a fact, and not a stand-in for what the files do not say.
+    fn knows(&self, field: &'static str, own: &[Value], process: &Process) -> bool {
+        if process.unstated.is_empty() && self.thread != 0 {
+            return true;
+        }
+        let is_stated = |field| !process.unstated.contains(&(self.domain, field));
+        match field {
+            "parent" | "depth" if self.thread == 0 => false,
+            "parent" | "launch" => is_stated("launch") || own[CALL] != Value::Missing,
+            "type" => is_stated(field) || !self.is_range,
+            _ => is_stated(field),
+        }
+    }
+
     /// On a tie, domains put a range before its calls, and a call before what it launches.
     fn launch_order(&self) -> impl Ord + use<> {
         (self.launch, self.process, self.domain, self.correlation, self.span.start)

@@ -1,7 +1,9 @@
 //! The subcommands, a file each.
 
 mod build;
+mod diff;
 mod doctor;
+mod query;
 mod run;
 mod summary;
 mod test;
@@ -12,7 +14,9 @@ use crate::exit::Outcome;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Build(build::Build),
+    Diff(diff::Diff),
     Doctor(doctor::Doctor),
+    Query(query::Query),
     Run(run::Run),
     Summary(summary::Summary),
     Test(test::Test),
@@ -23,7 +27,9 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Build(command) => command.run(),
+            Self::Diff(command) => command.run(),
             Self::Doctor(command) => command.run(),
+            Self::Query(command) => command.run(),
             Self::Run(command) => command.run(),
             Self::Summary(command) => command.run(),
             Self::Test(command) => command.run(),

@@ -8,6 +8,7 @@ mod doctor;
 mod gpu_tracing;
 mod install;
 mod other_tools;
+mod reading;
 mod roctx;
 mod run;
 mod software_gpu;

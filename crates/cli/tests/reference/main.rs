@@ -5,6 +5,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod recordings;
 mod seeds;
 #[allow(dead_code, reason = "shared with the `cli` tests, which use all of it")]
 #[path = "../cli/support.rs"]
@@ -19,7 +20,7 @@ type Test = (&'static str, fn(&Path));
 
 fn main() {
     let data = std::env::var_os("ROCSPEC_REFERENCE_DATA").map(PathBuf::from);
-    let trials = [seeds::TESTS].concat().into_iter().map(|(name, test)| {
+    let trials = [recordings::TESTS, seeds::TESTS].concat().into_iter().map(|(name, test)| {
         let data = data.clone();
         let is_unset = data.is_none();
         let run = move || {

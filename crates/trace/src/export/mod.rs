@@ -16,7 +16,7 @@ mod tests;
 use std::path::PathBuf;
 
 pub use destination::Destination;
-pub(crate) use extras::Info;
+pub(crate) use extras::{Extra, Info};
 pub(crate) use keys::KEYS;
 
 pub use self::csv::statistics::StatisticsFiles;

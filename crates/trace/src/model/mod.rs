@@ -19,6 +19,9 @@ pub use problem::Problem;
 
 use crate::Result;
 
+/// A card's clock is mapped to the host's from samples, so the two can disagree by this much.
+pub const CLOCK_SLACK_NS: i64 = 100_000;
+
 /// Takes each event of a stream. An error ends the stream.
 pub type Sink<'a> = dyn FnMut(&Event<'_>) -> Result<()> + 'a;
 

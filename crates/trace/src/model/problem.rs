@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Domain, Metadata, Note};
+use super::{Domain, Metadata, Note, Process};
 
 /// A way in which a trace may fall short of what happened.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,7 +30,10 @@ impl Metadata {
             problems.push(Problem::Unended(unended));
         }
         let wants_gpu = self.domains.iter().any(|&domain| domain != Domain::Marker);
-        if wants_gpu && self.processes.iter().all(|process| process.agents.is_empty()) {
+        let saw_none = |process: &Process| {
+            process.agents.is_empty() && !process.unstated.contains(&(Domain::Kernel, "device"))
+        };
+        if wants_gpu && self.processes.iter().all(saw_none) {
             problems.push(Problem::NoRuntime);
         }
         for process in &self.processes {
