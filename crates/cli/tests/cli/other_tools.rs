@@ -1,7 +1,7 @@
 //! Living beside AMD's libraries and tools, and a user's OMPT tool. All of them are mocks.
 
 use crate::roctx::{TRACE, markers};
-use crate::support::Project;
+use crate::support::{Project, assert_contains, stderr};
 
 /// Runs a shell script with rocspec's libraries on the library path, and `$ours` naming their folder.
 fn shell(project: &Project, command: &[&str], script: &str) -> assert_cmd::assert::Assert {
@@ -86,4 +86,24 @@ fn our_libraries_hand_their_tables_to_rocprofiler_register() {
         let script = format!("export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:.; {script}");
         shell(&project, &RUN, &script).success().stdout(expected.to_owned());
     }
+}
+
+#[test]
+fn an_ompt_tool_keeps_its_place_unless_openmp_is_traced() {
+    let program =
+        "int omp_get_max_threads(void); int main(void) { return !omp_get_max_threads(); }";
+    let project =
+        Project::new(&[("tool.c", include_str!("mocks/ompt_tool.c")), ("app.c", program)]);
+    let build = r#"cc -shared -fPIC tool.c -o tool.so
+        link="-L$(echo "$LD_LIBRARY_PATH" | cut -d: -f2) -l:libomp.so.5"
+        cc app.c -o app $link; cc -rdynamic app.c tool.c -o with-tool $link"#;
+    shell(&project, &RUN, build).success();
+
+    let openmp = ["trace", "--ompt-trace", "-d", "out", "-f", "csv", "--"];
+    for named in ["OMP_TOOL_LIBRARIES=./tool.so ./app", "LD_PRELOAD=$LD_PRELOAD:./tool.so ./app"] {
+        shell(&project, &TRACE, named).success().stdout("asked ");
+        shell(&project, &openmp, named).success().stdout("");
+    }
+    assert_contains(&stderr(&shell(&project, &openmp, "./with-tool")), "an OMPT tool of its own");
+    assert_contains(&stderr(&shell(&project, &openmp, "OMP_TOOL=disabled ./app")), "OMP_TOOL=");
 }
