@@ -4,6 +4,7 @@
 //! right beside it, and is the median over several such pairs. A missed goal is shown, not an error.
 
 mod bed;
+mod export;
 mod launches;
 mod markers;
 mod runner;
@@ -18,6 +19,7 @@ type Group = (&'static str, fn(&Bed) -> Result<()>);
 const GROUPS: &[Group] = &[
     ("markers", markers::run),
     ("launches", launches::run),
+    ("export", export::run),
     ("software-gpu", software_gpu::run),
     ("runner", runner::run),
 ];

@@ -23,17 +23,17 @@ pub(super) const ARRAYS: [&str; 13] = [
 ];
 
 /// Where the records of a domain go.
-pub(super) struct Place {
+pub(in crate::export) struct Place {
     /// An index into [`ARRAYS`].
     pub(super) array: usize,
     /// rocprofiler-sdk's number for the domain.
-    pub(super) kind: usize,
+    pub(in crate::export) kind: usize,
 }
 
 const KINDS: usize = 33;
 
 /// Counters are not buffer records.
-pub(super) fn place(domain: Domain) -> Option<Place> {
+pub(in crate::export) fn place(domain: Domain) -> Option<Place> {
     let (array, kind) = match domain {
         Domain::Kernel => (0, 11),
         Domain::HipRuntime => (1, 21),

@@ -3,7 +3,7 @@
 //! The file has an array for each domain, after tables that are complete only at the end of the
 //! stream. So each array waits in a file of its own.
 
-mod kinds;
+pub(super) mod kinds;
 pub(super) mod objects;
 mod records;
 

@@ -2,11 +2,12 @@
 
 use super::proto::{Message, annotation, event, interned};
 use crate::export::extras::Info;
-use crate::export::spelling::{self, COPY_OPERATIONS, MARKER_OPERATIONS, Numbering};
+use crate::export::json::kinds;
+use crate::export::spelling::{self, COPY_OPERATIONS, Numbering};
 use crate::model::{Argument, Detail, Domain, Event};
 
 /// The arguments that every slice has. They are numbered first, so as never to be looked up.
-const COMMON: [&str; 5] = ["begin_ns", "end_ns", "delta_ns", "tid", "corr_id"];
+const COMMON: [&str; 6] = ["begin_ns", "end_ns", "delta_ns", "tid", "corr_id", "kind"];
 
 pub(super) struct Describer {
     fields: Message,
@@ -44,6 +45,7 @@ impl Describer {
             span.duration(),
             Some(thread.into()),
             Some(correlation),
+            kinds::place(event.domain()).map(|place| place.kind as u64),
         ];
         for (id, value) in (1..).zip(common) {
             let Some(value) = value else { continue };
@@ -64,7 +66,7 @@ impl Describer {
     fn details(&mut self, detail: Detail<'_>) {
         match detail {
             Detail::Marker(marker) => {
-                self.text("operation", MARKER_OPERATIONS[spelling::marker_operation(marker.kind)]);
+                self.numbers([("operation", spelling::marker_operation(marker.kind) as u64)]);
             }
             Detail::Call(call) => {
                 call.arguments.iter().for_each(|(name, value)| self.value(name, value));
@@ -108,7 +110,7 @@ impl Describer {
     /// The fields of the instant that describes the trace.
     pub(super) fn info(&mut self, info: &Info) -> serde_json::Result<&[u8]> {
         self.begin("rocspec", "trace_info");
-        self.text("info", &serde_json::to_string(info)?);
+        self.value("info", Argument::Text(&serde_json::to_vec(info)?));
         Ok(&self.fields.0)
     }
 
@@ -142,10 +144,6 @@ impl Describer {
         for (name, number) in named {
             self.value(name, Argument::Unsigned(number.into()));
         }
-    }
-
-    fn text(&mut self, name: &str, text: &str) {
-        self.argument(name, |field| field.text(annotation::TEXT, text));
     }
 
     fn value(&mut self, name: &str, value: Argument<'_>) {

@@ -6,6 +6,7 @@ import json
 import sqlite3
 import struct
 from pathlib import Path
+from typing import NamedTuple
 
 AWKWARD = "a \"b\", 'c'); DROP TABLE x; --\\\n\0\ufffdé"
 MARKERS = [AWKWARD, "inner", "first", "second", "never popped"]
@@ -152,7 +153,13 @@ def decode(data):
     return fields
 
 
-Slice = collections.namedtuple("Slice", "name track depth span flows arguments")
+class Slice(NamedTuple):
+    name: str
+    track: str
+    depth: int
+    span: list
+    flows: list
+    arguments: dict
 
 
 def load_timeline():
