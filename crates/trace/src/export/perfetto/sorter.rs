@@ -39,7 +39,7 @@ impl Sorter {
 
     fn end_run(&mut self) -> io::Result<()> {
         self.runs.push((self.spool.stream_position()?, self.keys.len()));
-        self.keys.sort_by(|a, b| a.0.cmp(&b.0));
+        self.keys.sort_by_key(|(key, _)| *key);
         for ([a, b, c, d], record) in self.keys.drain(..) {
             let head = [a, b, c, d, record.len() as u64].map(u64::to_le_bytes);
             self.spool.write_all(head.as_flattened())?;
