@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use rocspec_trace::export::{self, Destination, Format};
+use rocspec_trace::export::{self, Destination, Format, StatisticsFiles};
 use rocspec_trace::model::{
     Agent, Call, Copy, Detail, Direction, Event, Kernel, KernelSymbol, Marker, MarkerKind,
     Metadata, Process, Sink, Span,
 };
 use rocspec_trace::names::KernelName;
+use rocspec_trace::stats::{Summary, Unit};
 use rocspec_trace::{Domain, Source};
 
 const CAPTURES: &[(&str, &str)] = &[
@@ -22,20 +23,36 @@ const CAPTURES: &[(&str, &str)] = &[
     ("mi350/discover_agent_info.csv", "agent_info"),
 ];
 
+/// The prefix of a capture, its trace, and a file of statistics that rocprofv3 wrote beside it.
+const STATISTICS: &[[&str; 3]] = &[
+    ["seed000/out", "marker_api_trace", "marker_api_stats.csv"],
+    ["seed000/out", "marker_api_trace", "domain_stats.csv"],
+    ["seed000/out", "marker_api_trace", "summary.txt"],
+    ["mi350/discover", "kernel_trace", "kernel_stats.csv"],
+    ["mi350/discover", "kernel_trace", "domain_stats.csv"],
+];
+
 fn main() {
     let data = std::env::var_os("ROCSPEC_REFERENCE_DATA").map(PathBuf::from);
-    let trials = CAPTURES.iter().map(|&(capture, sheet)| {
-        let path = data.clone().unwrap_or_default().join("captures/rocprofv3").join(capture);
-        Trial::test(capture, move || rewrite(&path, sheet)).with_ignored_flag(data.is_none())
-    });
+    let trial = |trace: &str, expected: &str, file: String| {
+        let folder = data.clone().unwrap_or_default().join("captures/rocprofv3");
+        let paths = [trace, expected].map(|name| folder.join(name));
+        Trial::test(expected, move || rewrite(&paths[0], &paths[1], &file))
+            .with_ignored_flag(data.is_none())
+    };
+    let traces =
+        CAPTURES.iter().map(|(capture, sheet)| trial(capture, capture, format!("{sheet}.csv")));
+    let trials = traces.chain(STATISTICS.iter().map(|&[prefix, trace, file]| {
+        trial(&format!("{prefix}_{trace}.csv"), &format!("{prefix}_{file}"), file.into())
+    }));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }
 
-fn rewrite(path: &Path, sheet: &str) -> Result<(), Failed> {
+fn rewrite(path: &Path, expected: &Path, file: &str) -> Result<(), Failed> {
     let lines = csv::Reader::from_path(path)?.into_deserialize().map(|line| line.map(Line));
     let mut lines = lines.collect::<Result<Vec<_>, _>>()?;
     let mut process = Process { pid: lines[0].number("Process_Id"), ..Process::default() };
-    if sheet == "agent_info" {
+    if file == "agent_info.csv" {
         process.agents = lines.iter().map(Line::agent).collect();
         // Agents are written only beside an event.
         lines = vec![Line(HashMap::new())];
@@ -44,9 +61,14 @@ fn rewrite(path: &Path, sheet: &str) -> Result<(), Failed> {
 
     let folder = tempfile::tempdir()?;
     let to = Destination::new(Some(folder.path()), Some(Path::new("out")))?;
-    export::write(&Capture { metadata, lines }, &to, &[Format::Csv])?;
-    let ours = std::fs::read_to_string(folder.path().join(format!("out_{sheet}.csv")))?;
-    assert_eq!(ours.trim_end(), std::fs::read_to_string(path)?.trim_end());
+    let capture = Capture { metadata, lines };
+    export::write(&capture, &to, &[Format::Csv])?;
+    let unit = Unit::named("sec").ok_or("no unit")?;
+    let summary = Summary { overall: true, unit, ..Summary::default() };
+    let summary_file = Some(Destination::new(None, Some(Path::new("summary")))?);
+    StatisticsFiles { csv: true, summary, summary_file }.write(&capture, &to)?;
+    let ours = std::fs::read_to_string(folder.path().join(format!("out_{file}")))?;
+    assert_eq!(ours.trim_end(), std::fs::read_to_string(expected)?.trim_end());
     Ok(())
 }
 

@@ -5,6 +5,7 @@
 mod build;
 mod docs;
 mod doctor;
+mod flags;
 mod gpu_tracing;
 mod install;
 mod other_tools;
