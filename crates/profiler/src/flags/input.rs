@@ -82,7 +82,10 @@ fn yaml(text: &str) -> Result<Jobs, String> {
 }
 
 fn counter_lines(text: &str) -> Result<Jobs, String> {
-    let lines = text.split('\n').map(|line| line.split('#').next().unwrap_or_default().trim());
+    let lines = text
+        .lines()
+        .flat_map(|line| line.split('\r'))
+        .map(|line| line.split('#').next().unwrap_or_default().trim());
     let job = |(number, line): (usize, &str)| match line.split_once(':') {
         Some((key, names)) if key.trim().eq_ignore_ascii_case("pmc") && !names.contains(':') => {
             Ok(Job(vec![("pmc".into(), names.into())]))

@@ -111,7 +111,7 @@ fn each_job_and_each_set_of_counters_is_a_pass() {
     assert_passes(plan("--pmc A,B C -d o"), &[("o", "A+B+C")]);
     assert_passes(plan("--pmc A --pmc B"), &[("pass_1", "A"), ("pass_2", "B")]);
     assert_passes(plan("--pmc A --kernel-trace"), &[("", ""), ("counters", "A")]);
-    let text = "\u{feff}# two\r\nPMC : A\tB # first\r\n\r\npmc: C";
+    let text = "\u{feff}# two\r\nPMC : A\tB # first\r\rpmc: C";
     assert_passes(with_input("a.TXT", text, "-d o"), &[("o/pmc_1", "A+B"), ("o/pmc_2", "C")]);
     let yaml = "jobs:\n- {pmc: [A, B], output_directory: n}\n- kernel_iteration_range: [1, [3-4]]";
     assert_passes(with_input("a.yaml", yaml, ""), &[("n/pass_1", "A+B"), ("pass_2", "")]);
