@@ -77,8 +77,10 @@ fn check_rows(
         Err(reason)
     } else if rows.simulated && expectation.selection_reads_time() {
         match Selected::by_name(selection, rows, may_be_empty) {
-            Ok(_) => Err(SIMULATED.to_owned()),
-            Err(failure) => return found_rows(Outcome::Failed(failure)),
+            Err(failure) if selection.query.is_none() => {
+                return found_rows(Outcome::Failed(failure));
+            }
+            _ => Err(SIMULATED.to_owned()),
         }
     } else {
         match Groups::new(expectation, rows, may_be_empty) {
@@ -123,7 +125,8 @@ fn check_rows(
 fn unavailable(expectation: &RowExpectation, rows: &Rows) -> Option<String> {
     let mut reason = None;
     expectation.visit_selections(&mut |selection| {
-        reason = reason.take().or_else(|| rows.why_unavailable(selection.kind).map(str::to_owned));
+        let own = selection.sources().into_iter().find_map(|kind| rows.why_unavailable(kind));
+        reason = reason.take().or(own.map(str::to_owned));
     });
     reason
 }

@@ -95,17 +95,14 @@ impl FieldPredicate<'_> {
     fn test(&self, row: usize, baseline: f64) -> Truth {
         let table = self.view.table;
         match (&self.field.condition, table.get(row, self.field.column)) {
-            (Condition::Number(condition), value) => {
-                value.number().map(|number| condition.holds(number, baseline))
-            }
             (Condition::Bool(truths), Value::Bool(truth)) => Some(truths.contains(&truth)),
-            (condition @ Condition::Text(_), Value::Text(_)) => {
+            (condition @ (Condition::Text(_) | Condition::Mixed(..)), Value::Text(_)) => {
                 Some(self.columns.iter().any(|&column| {
                     let fits = |text: &str| condition.holds_for_text(text);
                     self.memo.test(&self.view, table.get(row, column), fits) == Some(true)
                 }))
             }
-            _ => None,
+            (condition, value) => Some(condition.on_numbers()?.holds(value.number()?, baseline)),
         }
     }
 }

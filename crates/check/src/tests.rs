@@ -63,7 +63,7 @@ fn trace() -> Rows {
     rows
 }
 
-fn run_with(expectation: &str, rows: &Rows, baseline: &mut Baseline<'_>) -> Vec<Check> {
+fn run_with(expectation: &str, rows: &mut Rows, baseline: &mut Baseline<'_>) -> Vec<Check> {
     let text = format!("[[test]]\nname = 't'\ncommand = ['true']\nexpect = [{{ {expectation} }}]");
     let machine = Machine {
         backend: "amd".into(),
@@ -73,14 +73,14 @@ fn run_with(expectation: &str, rows: &Rows, baseline: &mut Baseline<'_>) -> Vec<
         wave: 64,
     };
     let cases = Manifest::parse("t.toml".into(), "t", &text).cases(&[Arc::new(machine)], |_| true);
-    check(
-        &cases.expect(expectation)[0].plan(&Folders::placeholders()).unwrap().expect,
-        rows,
-        baseline,
-    )
+    let plan = cases.expect(expectation)[0].plan(&Folders::placeholders()).unwrap();
+    for derived in plan.selections().iter().filter_map(|selection| selection.query) {
+        derived.add_to(rows).unwrap();
+    }
+    check(&plan.expect, rows, baseline)
 }
 
-fn run(expectation: &str, rows: &Rows) -> Vec<Check> {
+fn run(expectation: &str, rows: &mut Rows) -> Vec<Check> {
     run_with(expectation, rows, &mut Baseline::Compare(&Figures::new()))
 }
 
@@ -122,8 +122,11 @@ fn what_is_true_holds() {
         "marker = '*', where = { duration = '> 50ns', closed = true }, count = 2",
         "copy = 'HOST_TO_HOST', where = { bytes = 1 }, count = 0",
         "any = [{ marker = 'absent' }, { marker = 'step', count = 2 }]",
+        "sql = 'SELECT name, sum(duration) AS total FROM kernel GROUP BY name', where = { name = 'fft*' }, each = { total = '0.4us' }",
+        "sql = 'SELECT id FROM kernel WHERE grid_x = :wave -- {x}', count = 1, each = { id = 4 }",
+        "sql = 'SELECT 1 FROM copy WHERE bytes = 0', count = 0",
     ] {
-        let checks = run(expectation, &trace());
+        let checks = run(expectation, &mut trace());
         assert!(
             !checks.is_empty() && !letters(&checks).contains(['f', 's']),
             "{expectation}: {checks:#?}"
@@ -162,9 +165,11 @@ fn what_is_false_fails_and_says_why() {
         "marker = 'step', ratio_to = 'done', sum = { duration = '> 0' }",
         "any = [{ marker = 'absent' }, { marker = 'step', count = 3 }]",
         "kernel = '*', count = 'baseline'",
+        "sql = 'SELECT name, bytes / 2.0 AS half FROM copy', each = { half = '< 1KiB' }",
+        "sql = 'SELECT bytes FROM copy', where = { bytes = 'many' }, count = 0",
     ] {
         let [Check { expected, outcome: Outcome::Failed(failure), .. }] =
-            &run(expectation, &trace())
+            &run(expectation, &mut trace())
                 .into_iter()
                 .filter(|check| check.outcome != Outcome::Held)
                 .collect::<Vec<_>>()[..]
@@ -196,8 +201,11 @@ fn simulated_time_is_skipped_and_never_passes() {
         ("kernel = 'fft', overlaps = 'stpe'", "f"),
         ("any = [{ marker = 'absent' }, { kernel = 'fft', max = { duration = '< 5ms' } }]", "s"),
         ("hip = 'hipMalloc', count = 1", "s"),
+        ("sql = 'SELECT name FROM kernel WHERE duration > 1000'", "s"),
+        ("sql = 'SELECT name FROM hip', count = 0", "s"),
+        ("sql = 'SELECT name FROM kernel', count = 3", "h"),
     ] {
-        assert_eq!(letters(&run(expectation, &rows)), expected, "{expectation}");
+        assert_eq!(letters(&run(expectation, &mut rows)), expected, "{expectation}");
     }
 }
 
@@ -206,13 +214,13 @@ fn a_saved_baseline_holds_until_the_trace_changes() {
     let expectation = "kernel = '*', count = '<= baseline', sequence = 'baseline'";
     let mut figures = Figures::new();
     let mut rows = trace();
-    assert_eq!(letters(&run_with(expectation, &rows, &mut Baseline::Save(&mut figures))), "hh");
-    assert_eq!(letters(&run_with(expectation, &rows, &mut Baseline::Compare(&figures))), "hh");
+    assert_eq!(letters(&run_with(expectation, &mut rows, &mut Baseline::Save(&mut figures))), "hh");
+    assert_eq!(letters(&run_with(expectation, &mut rows, &mut Baseline::Compare(&figures))), "hh");
     add(&mut rows, &kinds::KERNEL, "extra | id=12 launch=950 start=950 end=960");
-    assert_eq!(letters(&run_with(expectation, &rows, &mut Baseline::Compare(&figures))), "ff");
+    assert_eq!(letters(&run_with(expectation, &mut rows, &mut Baseline::Compare(&figures))), "ff");
 
     let by_name = "kernel = '*', each = { grid_x = 'baseline' }";
-    assert_eq!(letters(&run_with(by_name, &rows, &mut Baseline::Save(&mut figures))), "f");
+    assert_eq!(letters(&run_with(by_name, &mut rows, &mut Baseline::Save(&mut figures))), "f");
 }
 
 #[test]

@@ -68,7 +68,7 @@ pub(crate) fn expand(
     });
     let mut cases = Vec::new();
     for choices in combinations {
-        for machine in machines {
+        for machine in machines.iter().take(if test.needs_gpu() { usize::MAX } else { 1 }) {
             let (test, machine) = (Arc::clone(test), Arc::clone(machine));
             let mut case =
                 Case { test, machine, choices: choices.clone(), name: String::new(), skip: None };
@@ -101,6 +101,18 @@ impl Case {
     /// What it runs on.
     pub fn machine(&self) -> &Machine {
         &self.machine
+    }
+
+    /// Whether it runs a program, as opposed to reading stored data.
+    pub fn needs_gpu(&self) -> bool {
+        self.test.needs_gpu()
+    }
+
+    /// An error at `span` of its manifest, for a fault that only the caller can see.
+    pub fn error(&self, span: Span, message: &str) -> ManifestError {
+        let mut problems = Problems::default();
+        problems.add(Problem::new(span, message));
+        problems.into_error(self.source())
     }
 
     /// Why it is not to be run, if a `skip` entry matches it.
@@ -168,6 +180,9 @@ impl Case {
         let read_elsewhere = ["name", "matrix", "let", "skip", "xfail", "switch"];
         table.0.retain(|entry| !read_elsewhere.contains(&entry.key.as_str()));
         table.0.extend(branch.and_then(|branch| branch.entry("expect")).cloned());
+        for entry in table.0.iter_mut().filter(|entry| entry.key == "expect") {
+            all_words.bind_queries(&mut entry.node);
+        }
         all_words.fill_table(&mut table, problems);
         let xfail = self.matching_rule("xfail", &["reason", "message"], &all_words, problems);
         let xfail = xfail.and_then(|rule| {
@@ -216,7 +231,9 @@ impl Case {
         for (axis, value) in self.values() {
             name.extend(["::", axis, "=", value.word().unwrap_or_default()]);
         }
-        name.extend(["::", &self.machine.arch]);
+        if self.needs_gpu() {
+            name.extend(["::", &self.machine.arch]);
+        }
         // Test runners list one name a line.
         name.replace(char::is_control, " ")
     }

@@ -19,6 +19,8 @@ pub enum Condition {
     Text(Vec<TextPattern>),
     /// On a truth value.
     Bool(Vec<bool>),
+    /// On a column of a query, which may hold either: as it reads for numbers, and for texts.
+    Mixed(Option<NumberCondition>, Vec<TextPattern>),
 }
 
 /// What a text must look like.
@@ -39,6 +41,12 @@ impl Condition {
                 let truths = items.map(|item| item.parsed("true or false"));
                 truths.collect::<Result<_, _>>().map(Self::Bool)
             }
+            Unit::Mixed => {
+                match (NumberCondition::parse(node, unit), Self::parse(node, Unit::Text)) {
+                    (number, Ok(Self::Text(patterns))) => Ok(Self::Mixed(number.ok(), patterns)),
+                    (number, _) => number.map(Self::Number),
+                }
+            }
             _ => NumberCondition::parse(node, unit).map(Self::Number),
         }
     }
@@ -49,12 +57,20 @@ impl Condition {
             TextPattern::Glob(glob) => glob.matches(text),
             TextPattern::Exact(exact) => exact == text,
         };
-        matches!(self, Self::Text(patterns) if patterns.iter().any(fits))
+        matches!(self, Self::Text(patterns) | Self::Mixed(_, patterns) if patterns.iter().any(fits))
+    }
+
+    /// The condition, if it is one on numbers.
+    pub fn on_numbers(&self) -> Option<&NumberCondition> {
+        match self {
+            Self::Number(number) | Self::Mixed(Some(number), _) => Some(number),
+            _ => None,
+        }
     }
 
     /// Whether it compares with a stored value.
     pub fn uses_baseline(&self) -> bool {
-        matches!(self, Self::Number(number) if number.uses_baseline())
+        self.on_numbers().is_some_and(NumberCondition::uses_baseline)
     }
 }
 
@@ -75,9 +91,9 @@ impl TextPattern {
 impl fmt::Display for Condition {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let alternatives: Vec<String> = match self {
-            Self::Number(number) => return number.fmt(formatter),
+            Self::Number(number) | Self::Mixed(Some(number), _) => return number.fmt(formatter),
             Self::Bool(truths) => truths.iter().map(|truth| format!("= {truth}")).collect(),
-            Self::Text(patterns) => (patterns.iter())
+            Self::Text(patterns) | Self::Mixed(None, patterns) => (patterns.iter())
                 .map(|pattern| match pattern {
                     TextPattern::Glob(glob) => format!("= {glob}"),
                     TextPattern::Exact(exact) => format!("== {exact:?}"),
@@ -126,6 +142,11 @@ const OPERATORS: &[(&str, &[Ordering])] = &[
 impl NumberCondition {
     pub(crate) fn parse(node: &Node, unit: Unit) -> Result<Self, Problem> {
         let dimension = match unit {
+            Unit::Mixed => {
+                let or_as = |unit| move |first| Self::parse(node, unit).map_err(|_| first);
+                let plain = Self::parse(node, Unit::Count);
+                return plain.or_else(or_as(Unit::Nanoseconds)).or_else(or_as(Unit::Bytes));
+            }
             Unit::Nanoseconds => Dimension::TIME,
             Unit::Bytes => Dimension::SIZE,
             _ => Dimension::PLAIN,

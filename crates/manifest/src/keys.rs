@@ -18,6 +18,7 @@ pub(crate) const WORKLOADS: &[Key] = &[
     ("python", "A Python script to run, with `roctx` importable."),
     ("cargo", "A Cargo package whose program is built and run."),
     ("command", "Any program, as a list of words."),
+    ("recording", "In place of a workload: a stored trace, ours or rocprofv3's."),
 ];
 
 pub(crate) const TEST: &[Key] = &[
@@ -25,6 +26,7 @@ pub(crate) const TEST: &[Key] = &[
     ("args", "Arguments of the workload."),
     ("flags", "Compiler flags."),
     ("build", "Commands that run first, untraced, once per architecture."),
+    ("trace", "Flags of `rocspec trace`, in place of those that the selectors imply."),
     ("cwd", "Where the workload runs; by default the manifest's folder."),
     ("env", "Environment variables of the workload."),
     ("timeout", "How long the workload may run, such as \"60s\"."),

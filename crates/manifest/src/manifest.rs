@@ -97,7 +97,13 @@ impl Manifest {
 }
 
 impl Test {
+    /// A test that only reads stored data needs no GPU, and so has no case per architecture.
+    pub(crate) fn needs_gpu(&self) -> bool {
+        self.table.get("recording").is_none()
+    }
+
     fn case_count(&self, machines: usize) -> usize {
+        let machines = if self.needs_gpu() { machines } else { 1 };
         self.axes.iter().fold(machines, |count, axis| count.saturating_mul(axis.values.len()))
     }
 }

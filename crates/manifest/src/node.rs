@@ -7,6 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::Span;
 use crate::error::{Problem, Problems};
+use crate::template::Words;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Node {
@@ -22,6 +23,8 @@ pub(crate) enum NodeValue {
     Bool(bool),
     List(Vec<Node>),
     Table(Table),
+    /// The text of an `sql` selector, with the words that are bound to it and not pasted in.
+    Query(String, Words),
 }
 
 #[derive(Debug, Clone)]
@@ -111,7 +114,7 @@ impl Node {
 
     pub(crate) fn expected(&self, what: &str) -> Problem {
         let found = match self.value {
-            NodeValue::Text(_) => "a string",
+            NodeValue::Text(_) | NodeValue::Query(..) => "a string",
             NodeValue::Number(_) => "a number",
             NodeValue::Bool(_) => "true or false",
             NodeValue::List(_) => "a list",

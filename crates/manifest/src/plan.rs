@@ -7,13 +7,13 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
-use rocspec_trace::rows::Kind;
+use rocspec_trace::rows::{Kind, Placement, kinds};
 
 use crate::error::{Problem, Problems};
 use crate::manifest::Test;
 use crate::node::{Entry, Node, Table};
 use crate::quantity::{Dimension, Quantity};
-use crate::{Expectation, Glob, Span, Spanned, keys};
+use crate::{Expectation, Glob, Selection, Span, Spanned, keys};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -26,6 +26,8 @@ pub struct Plan {
     pub args: Vec<String>,
     /// Commands that run first, in the manifest's folder.
     pub build: Vec<Spanned<Vec<String>>>,
+    /// Flags of `rocspec trace`, in place of those that the selectors imply.
+    pub trace: Option<Spanned<Vec<String>>>,
     /// Where the program runs.
     pub cwd: PathBuf,
     /// Variables to set for it.
@@ -58,6 +60,8 @@ pub enum Workload {
     Cargo(String),
     /// A program and its first arguments.
     Command(Vec<String>),
+    /// No program, but the files or folders of a stored trace.
+    Recording(Vec<PathBuf>),
 }
 
 /// What source files are written in.
@@ -122,30 +126,63 @@ impl Plan {
         let exit = table.get("exit").and_then(|node| exit(node, problems));
         let expectations = table.0.iter().filter(|entry| entry.key == "expect");
         let expectations = expectations.flat_map(|entry| entry.node.items());
-        Some(Self {
+        let plan = Self {
             expect: expectations.filter_map(|node| Expectation::parse(node, problems)).collect(),
             args: table.read("args", problems, Node::words).unwrap_or_default(),
             build: table.read("build", problems, commands).unwrap_or_default(),
             cwd: table
                 .read("cwd", problems, Node::text)
                 .map_or(folder.into(), |cwd| folder.join(cwd)),
+            trace: table.read("trace", problems, |node| {
+                Ok(Spanned { value: node.words()?, span: node.span })
+            }),
             env: table.read("env", problems, variables).unwrap_or_default(),
             timeout: timeout.unwrap_or(Spanned { value: DEFAULT_TIMEOUT, span: test.name_span }),
             exit: exit.unwrap_or(Spanned { value: Exit::Code(0), span: test.name_span }),
             xfail,
             workload: workload(test, table, problems)?,
-        })
+        };
+        problems.keep(plan.refuse_contradictions(table));
+        Some(plan)
+    }
+
+    fn refuse_contradictions(&self, table: &Table) -> Result<(), Problem> {
+        if matches!(self.workload.value, Workload::Recording(_)) {
+            return self.selections().into_iter().try_for_each(|selection| {
+                if selection.sources().iter().any(|kind| kind.placement == Placement::Untimed) {
+                    return Err(Problem::new(selection.span, "a recording holds only traced rows"));
+                }
+                Ok(())
+            });
+        }
+        let counts = self.kinds().contains(&&kinds::COUNTER);
+        match table.entry("expect") {
+            Some(expect) if counts && self.expect.iter().any(Expectation::reads_time) => Err(
+                Problem::new(expect.key_span, "a run that collects counters has no times to check")
+                    .help(
+                        "counting slows kernels down: move the time checks to a test of their own",
+                    ),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// Every selection of the expectations, the targets of relations included.
+    pub fn selections(&self) -> Vec<&Selection> {
+        let mut selections = Vec::new();
+        for expectation in &self.expect {
+            expectation.visit_selections(&mut |selection| selections.push(selection));
+        }
+        selections
     }
 
     /// The kinds of row that the expectations read.
     pub fn kinds(&self) -> Vec<&'static Kind> {
         let mut kinds = Vec::new();
-        for expectation in &self.expect {
-            expectation.visit_selections(&mut |selection| {
-                if !kinds.contains(&selection.kind) {
-                    kinds.push(selection.kind);
-                }
-            });
+        for kind in self.selections().into_iter().flat_map(Selection::sources) {
+            if !kinds.contains(&kind) {
+                kinds.push(kind);
+            }
         }
         kinds
     }
@@ -172,7 +209,11 @@ fn workload(test: &Test, table: &Table, problems: &mut Problems) -> Option<Spann
 
 fn read_workload(entry: &Entry, flags: Vec<String>, folder: &Path) -> Result<Workload, Problem> {
     let node = &entry.node;
+    let paths = || -> Result<Vec<_>, Problem> {
+        node.some_items()?.iter().map(|path| Ok(folder.join(path.text()?))).collect()
+    };
     let language = match entry.key.as_str() {
+        "recording" => return paths().map(Workload::Recording),
         "hip" => Language::Hip,
         "openmp" => Language::OpenMp,
         "cpp" => Language::Cpp,
@@ -180,8 +221,7 @@ fn read_workload(entry: &Entry, flags: Vec<String>, folder: &Path) -> Result<Wor
         "cargo" => return Ok(Workload::Cargo(node.text()?.to_owned())),
         _ => return command(node).map(Workload::Command),
     };
-    let sources = node.some_items()?.iter().map(|source| Ok(folder.join(source.text()?)));
-    Ok(Workload::Compiled { language, sources: sources.collect::<Result<_, _>>()?, flags })
+    Ok(Workload::Compiled { language, sources: paths()?, flags })
 }
 
 fn command(node: &Node) -> Result<Vec<String>, Problem> {

@@ -67,6 +67,24 @@ impl Words {
         }
     }
 
+    /// Sets the queries below `node`, which holds expectations, apart from the other strings.
+    pub(crate) fn bind_queries(&self, node: &mut Node) {
+        match &mut node.value {
+            NodeValue::List(items) => items.iter_mut().for_each(|item| self.bind_queries(item)),
+            NodeValue::Table(table) => {
+                for entry in &mut table.0 {
+                    match &entry.node.value {
+                        NodeValue::Text(text) if entry.key == "sql" => {
+                            entry.node.value = NodeValue::Query(text.clone(), self.clone());
+                        }
+                        _ => self.bind_queries(&mut entry.node),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
     pub(crate) fn fill_table(&self, table: &mut Table, problems: &mut Problems) {
         table.0.iter_mut().for_each(|entry| self.fill_node(&mut entry.node, problems));
     }

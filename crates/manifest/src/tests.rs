@@ -144,6 +144,10 @@ expect = [
   { copy = "HOST_TO_DEVISE" },
   { stdout = "a", after = "b" },
   { count = 1 },
+  { sql = "SELECT nmae FROM kernel" },
+  { sql = "DELETE FROM kernel" },
+  { sql = "SELECT name FROM kernel WHERE id = :n" },
+  { sql = "SELECT name FROM kernel", each = { grid_x = 1 } },
 ]
 
 [[test]]

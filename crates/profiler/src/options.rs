@@ -31,12 +31,14 @@ pub struct Options {
     pub domains: Domains,
     /// Whether each process records nothing until it calls `roctxProfilerResume`.
     pub start_paused: bool,
+    /// The counters that `--pmc` names, in all of its passes.
+    pub counters: Vec<String>,
     /// What to keep of the trace.
     pub filter: Filter,
 }
 
 impl Options {
-    /// Reads the flags of `rocprofv3` that say what to trace, filter and rename. Any other is an
+    /// Reads the flags of `rocprofv3` that say what to trace, count, filter and rename. Any other is an
     /// error, and no variable is read.
     pub fn parse(words: &[impl AsRef<str>]) -> Result<Self, Error> {
         Self::of(&Flags::of_recording(words)?)
@@ -64,7 +66,10 @@ impl Options {
             ..Filter::default()
         };
         let domains = domains(values, values.is_on("runtime-trace"));
-        Ok(Self { domains, start_paused: values.is_on("selected-regions"), filter })
+        let passes = values.words("pmc").iter().map(|pass| pass.to_string_lossy());
+        let counters =
+            passes.flat_map(|pass| Vec::from_iter(pass.split(' ').map(String::from))).collect();
+        Ok(Self { domains, counters, start_paused: values.is_on("selected-regions"), filter })
     }
 }
 

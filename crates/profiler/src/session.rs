@@ -33,7 +33,7 @@ impl Session {
     /// As [`Session::create`], for a trace that is paused or filtered. The log itself is not
     /// filtered.
     pub fn with_options(launcher: &Launcher, folder: &Path, options: &Options) -> Result<Self> {
-        let Options { mut domains, start_paused, mut filter } = options.clone();
+        let Options { mut domains, start_paused, mut filter, .. } = options.clone();
         if filter.kernels.rename && domains.insert(Domain::Marker) {
             filter.hidden.insert(Domain::Marker);
         }

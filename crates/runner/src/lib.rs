@@ -2,6 +2,7 @@
 //!
 //! Cases are libtest-mimic trials, so filters, listing and threads work as in `cargo test`.
 
+mod collect;
 mod error;
 mod execute;
 mod options;
@@ -9,7 +10,9 @@ mod prepare;
 mod process;
 mod report;
 mod result;
+mod scratch;
 mod suite;
+mod workload;
 
 pub use error::Error;
 pub use options::Options;

@@ -42,9 +42,12 @@ impl Builder {
     }
 
     /// What `{build}` stands for. Tests of one file that have the same steps share it.
-    pub(crate) fn build_folder(case: &Case, launcher: &Launcher) -> Result<PathBuf, CaseError> {
-        let steps = case.plan(&Folders::placeholders())?.build;
-        let words: Vec<_> = steps.iter().map(|step| &step.value).collect();
+    pub(crate) fn build_folder(
+        case: &Case,
+        outline: &Plan,
+        launcher: &Launcher,
+    ) -> Result<PathBuf, CaseError> {
+        let words: Vec<_> = outline.build.iter().map(|step| &step.value).collect();
         let identity =
             format!("{:?} {:?} {words:?}", path::absolute(&case.source().path)?, launcher.target());
         let digest = blake3::hash(identity.as_bytes()).to_hex();
@@ -66,6 +69,7 @@ impl Builder {
         }
         let words = match &plan.workload.value {
             Workload::Command(words) => command_words(words, folder),
+            Workload::Recording(_) => unreachable!("a recording is read, not run"),
             Workload::Python(script) => python(script),
             Workload::Cargo(package) => (self.packages)
                 .get(folder.join(package), || self.cargo(package, folder))

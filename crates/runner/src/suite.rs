@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 
 use libtest_mimic::{Completion, FormatSetting, Trial};
 use rocspec_launch::{Launcher, Target};
-use rocspec_manifest::{Case, Machine};
+use rocspec_manifest::{Case, Folders, LoadError, Machine};
 
 use crate::error::Doing;
 use crate::execute::Executor;
@@ -13,7 +13,7 @@ use crate::prepare::Builder;
 use crate::process::Supervisor;
 use crate::report::{Caveats, Explanation};
 use crate::result::{CaseResult, Verdict};
-use crate::{Error, Options};
+use crate::{Error, Options, collect};
 
 /// How a run ended, from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,8 +59,11 @@ pub fn run(options: &Options) -> Result<Conclusion, Error> {
         std::fs::File::create(path).doing(|| format!("write {path}"))?;
     }
 
-    let launchers = targets.iter().map(Launcher::new).collect::<Result<Vec<_>, _>>()?;
-    let folder = run_folder(&launchers[0])?;
+    let selected: Vec<_> = cases.iter().filter(|case| is_selected(case)).collect();
+    selected.iter().try_for_each(|case| check_trace_flags(case))?;
+    let needed = targets.iter().filter(|_| selected.iter().any(|case| case.needs_gpu()));
+    let launchers = needed.map(Launcher::new).collect::<Result<Vec<_>, _>>()?;
+    let folder = run_folder()?;
     let supervisor = Supervisor::start();
     let on_signal = Arc::clone(&supervisor);
     ctrlc::set_handler(move || on_signal.interrupt())
@@ -92,11 +95,23 @@ fn listing(case: &Case) -> Trial {
         .with_ignored_flag(case.skip_reason().is_some())
 }
 
-fn run_folder(launcher: &Launcher) -> Result<PathBuf, Error> {
+/// The manifest crate cannot tell whether the flags of `trace` are right.
+fn check_trace_flags(case: &Case) -> Result<(), LoadError> {
+    if case.skip_reason().is_some() {
+        return Ok(());
+    }
+    let options = collect::options(&case.plan(&Folders::placeholders())?);
+    options
+        .map(drop)
+        .map_err(|error| case.error(error.span.unwrap_or(case.span()), &error.message).into())
+}
+
+fn run_folder() -> Result<PathBuf, Error> {
     let within = |parent: PathBuf| tempfile::Builder::new().prefix("rocspec-").tempdir_in(parent);
-    let folder = within(std::env::temp_dir())
-        .or_else(|_| within(launcher.toolchain().cache().root().join("tmp")));
-    Ok(folder.doing(|| "create a folder for the run".to_owned())?.keep())
+    let folder = within(std::env::temp_dir()).or_else(|_| within("/tmp".into()));
+    Ok(folder
+        .doing(|| "create a folder for the run; set TMPDIR to one that can be written".to_owned())?
+        .keep())
 }
 
 /// The results, in the order of the cases.

@@ -9,6 +9,7 @@ mod error;
 pub mod export;
 pub mod filter;
 mod import;
+pub mod join;
 pub mod log;
 pub mod model;
 pub mod names;

@@ -6,6 +6,7 @@ mod selection;
 use std::fmt;
 
 use rocspec_trace::rows::{Field, Kind, Unit};
+use rocspec_trace::sql::Derived;
 
 use crate::{Condition, Glob, NumberCondition, Span, Spanned};
 
@@ -38,6 +39,8 @@ pub struct Selection {
     pub span: Span,
     /// Which table.
     pub kind: &'static Kind,
+    /// For `sql`: the query whose result that table is.
+    pub query: Option<&'static Derived>,
     /// A row must fit one of these.
     pub names: Vec<Glob>,
     /// The entries of `where`, all of which must hold.
@@ -227,7 +230,16 @@ impl Selection {
 
     /// Whether time decides which rows it picks.
     pub fn reads_time(&self) -> bool {
-        self.filter.iter().any(Filter::reads_time)
+        self.query.is_some_and(|derived| derived.query.reads_time())
+            || self.filter.iter().any(Filter::reads_time)
+    }
+
+    /// The kinds of row that a run must collect for it.
+    pub fn sources(&self) -> Vec<&'static Kind> {
+        match self.query {
+            Some(derived) => derived.query.reads().iter().map(|read| read.kind).collect(),
+            None => vec![self.kind],
+        }
     }
 
     /// The relation `where.inside`.
@@ -326,7 +338,13 @@ fn joined(items: &[impl fmt::Display], separator: &str) -> String {
 
 impl fmt::Display for Selection {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {}", self.kind.name, joined(&self.names, " or "))?;
+        match self.query {
+            Some(derived) => {
+                let words: Vec<_> = derived.text().split_whitespace().collect();
+                write!(formatter, "sql {:?}", words.join(" "))?;
+            }
+            None => write!(formatter, "{} {}", self.kind.name, joined(&self.names, " or "))?,
+        }
         if !self.filter.is_empty() {
             write!(formatter, " where {}", joined(&self.filter, " and "))?;
         }

@@ -1,6 +1,7 @@
 //! Reads selectors, `where` tables and the targets of relations.
 
 use rocspec_trace::rows::{Field, Kind, Placement, Unit, kinds};
+use rocspec_trace::sql::Derived;
 
 use super::{FieldCondition, Filter, Relation, RelationKind, Selection};
 use crate::error::{Problem, Problems};
@@ -9,7 +10,7 @@ use crate::{Condition, Glob, NumberCondition, Span, keys, nearest};
 
 /// The keys that pick a kind of row.
 pub(super) fn selectors() -> impl Iterator<Item = &'static str> {
-    kinds::ALL.iter().map(|kind| kind.name)
+    kinds::ALL.iter().map(|kind| kind.name).chain(["sql"])
 }
 
 /// The column and description of the field that `name` names.
@@ -33,9 +34,8 @@ impl Selection {
         explained: bool,
         problems: &mut Problems,
     ) -> Option<Self> {
-        let mut found =
-            table.0.iter().filter_map(|entry| Some((kinds::by_name(&entry.key)?, entry)));
-        let Some((kind, selector)) = found.next() else {
+        let mut found = table.0.iter().filter(|entry| selectors().any(|key| key == entry.key));
+        let Some(selector) = found.next() else {
             if !explained {
                 let known = selectors().collect::<Vec<_>>().join(", ");
                 problems
@@ -43,11 +43,18 @@ impl Selection {
             }
             return None;
         };
-        for (_, second) in found {
-            let message = format!("`{}` is a second selector beside `{}`", second.key, kind.name);
+        for second in found {
+            let message =
+                format!("`{}` is a second selector beside `{}`", second.key, selector.key);
             problems.add(Problem::new(second.key_span, message).help("write two expectations"));
         }
-        let names = problems.keep(names(kind, &selector.node));
+        let (kind, query, names) = match kinds::by_name(&selector.key) {
+            Some(kind) => (kind, None, problems.keep(names(kind, &selector.node))),
+            None => {
+                let derived = problems.keep(query(&selector.node))?;
+                (&derived.kind, Some(derived), Some(vec![Glob::new("*")]))
+            }
+        };
         let filter = table.get("where").map_or_else(Vec::new, |node| {
             let filter = Filter::parse_table(kind, node, problems);
             if filter.iter().any(Filter::uses_baseline) {
@@ -55,7 +62,7 @@ impl Selection {
             }
             filter
         });
-        Some(Self { span: selector.span(), kind, names: names?, filter })
+        Some(Self { span: selector.span(), kind, query, names: names?, filter })
     }
 
     /// Reads a marker glob, or a table with a selector, `where` and the `extra_keys`.
@@ -66,7 +73,13 @@ impl Selection {
     ) -> Option<Self> {
         let NodeValue::Table(table) = &node.value else {
             let names = problems.keep(names(&kinds::MARKER, node))?;
-            return Some(Self { span: node.span, kind: &kinds::MARKER, names, filter: Vec::new() });
+            return Some(Self {
+                span: node.span,
+                kind: &kinds::MARKER,
+                query: None,
+                names,
+                filter: Vec::new(),
+            });
         };
         let known: Vec<_> =
             selectors().chain(["where"]).chain(extra_keys.iter().copied()).collect();
@@ -74,6 +87,11 @@ impl Selection {
         table.refuse_unknown(&known, problems);
         Self::parse(table, node.span, problems.count() > before, problems)
     }
+}
+
+fn query(node: &Node) -> Result<&'static Derived, Problem> {
+    let NodeValue::Query(text, words) = &node.value else { return Err(node.expected("a query")) };
+    Derived::get(text, words.iter()).map_err(|error| Problem::new(node.span, error.to_string()))
 }
 
 fn names(kind: &Kind, node: &Node) -> Result<Vec<Glob>, Problem> {

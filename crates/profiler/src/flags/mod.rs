@@ -115,7 +115,11 @@ impl Flags {
             })?;
         let values = flags.values()?;
         let allowed = || table::TRACING.flags.iter().chain(table::FILTERS.flags);
-        match flags.0.iter().find(|(flag, _)| !allowed().any(|it| it.name == flag.name)) {
+        match flags
+            .0
+            .iter()
+            .find(|(flag, _)| flag.name != "pmc" && !allowed().any(|it| it.name == flag.name))
+        {
             Some((flag, _)) => Err(Error::Words(format!(
                 "`--{}` belongs to `rocspec trace`: here flags only say what to record",
                 flag.name

@@ -15,6 +15,8 @@ pub enum Unit {
     Nanoseconds,
     /// Any number without a unit.
     Real,
+    /// A number in some rows and text in others, as in the result of a query.
+    Mixed,
 }
 
 /// One column of a kind.
@@ -64,9 +66,10 @@ impl Kind {
     }
 }
 
+/// Two queries both give rows called `sql`, so a kind is equal only to itself.
 impl PartialEq for Kind {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+        std::ptr::eq(self, other)
     }
 }
 

@@ -100,12 +100,14 @@ const MISSING: i64 = i64::MIN;
 pub struct Table {
     kind: &'static Kind,
     columns: Vec<(Unit, Vec<i64>)>,
+    /// The values of [`Unit::Mixed`] columns, whose cells are places in this list.
+    mixed: Vec<Value>,
 }
 
 impl Table {
     pub(super) fn new(kind: &'static Kind) -> Self {
         let columns = kind.fields().map(|field| (field.unit, Vec::new())).collect();
-        Self { kind, columns }
+        Self { kind, columns, mixed: Vec::new() }
     }
 
     /// What these rows are.
@@ -131,9 +133,13 @@ impl Table {
     /// Adds a row, given in the order of [`Kind::fields`]. Fields left off the end are missing.
     pub fn push(&mut self, values: impl IntoIterator<Item = Value>) {
         let mut values = values.into_iter();
-        for (_, cells) in &mut self.columns {
+        for (unit, cells) in &mut self.columns {
             cells.push(match values.next().unwrap_or(Value::Missing) {
                 Value::Missing => MISSING,
+                value if *unit == Unit::Mixed => {
+                    self.mixed.push(value);
+                    self.mixed.len() as i64 - 1
+                }
                 Value::Int(number) | Value::Real(Real(number)) => number,
                 Value::Bool(truth) => truth.into(),
                 Value::Text(symbol) => symbol.0.into(),
@@ -148,6 +154,7 @@ impl Table {
         match (cells[row], unit) {
             (MISSING, _) => Value::Missing,
             (cell, Unit::Text) => Value::Text(Symbol(cell as u32)),
+            (cell, Unit::Mixed) => self.mixed[cell as usize],
             (cell, Unit::Real) => Value::Real(Real(cell)),
             (cell, Unit::Bool) => Value::Bool(cell != 0),
             (cell, Unit::Count | Unit::Bytes | Unit::Nanoseconds) => Value::Int(cell),

@@ -3,6 +3,7 @@
 //! Times are in nanoseconds, truths are 0 and 1, and a missing value is `NULL`.
 
 mod database;
+mod derived;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use rusqlite::ErrorCode;
 use rusqlite::types::{Value, ValueRef};
 
 use self::database::Database;
+pub use self::derived::Derived;
 use crate::rows::{Field, Kind, Rows, Unit};
 
 /// How long a query may run, unless its caller knows better.

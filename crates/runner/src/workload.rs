@@ -1,0 +1,143 @@
+//! Runs the program of a case under the instruments that its expectations need.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::process::{Command, Stdio};
+
+use rocspec_check::{Check, Failure, Outcome};
+use rocspec_launch::Launcher;
+use rocspec_manifest::{Exit, Language, Plan, Workload};
+use rocspec_profiler::counters::{self, CounterRun};
+use rocspec_profiler::{Options, Session};
+use rocspec_trace::Domain;
+use rocspec_trace::filter::Filtered;
+use rocspec_trace::join::Joined;
+use rocspec_trace::rows::kinds;
+
+use crate::collect::{self, Collected};
+use crate::error::{CaseError, Doing};
+use crate::process::{Ended, Stop, Supervisor};
+use crate::scratch::Scratch;
+
+/// A program that is built and ready to start.
+pub(crate) struct Job<'a> {
+    pub words: Vec<OsString>,
+    pub plan: &'a Plan,
+    pub scratch: &'a Scratch,
+    pub launcher: &'a Launcher,
+    pub supervisor: &'a Supervisor,
+}
+
+impl Job<'_> {
+    /// The rows of the run, and the failed check if it did not end as stated.
+    pub(crate) fn run(&self) -> Result<(Collected, Option<Check>), CaseError> {
+        let (mut options, kinds) = (collect::options(self.plan)?, self.plan.kinds());
+        let unavailable = counters::availability(self.launcher).err();
+        let counts = kinds.contains(&&kinds::COUNTER) && unavailable.is_none();
+        if counts {
+            options.domains.insert(Domain::Kernel);
+        }
+        let (ended, trace) = self.trace(&options)?;
+        let mut ending = self.wrong_ending(&ended);
+        let unmatched = trace.as_ref().map_or(Vec::new(), |trace| trace.unmatched().to_vec());
+        let mut collected = match trace {
+            Some(trace) if counts && ending.is_none() => {
+                let (ended, counters) = self.count(&options)?;
+                ending = self.wrong_ending(&ended);
+                Collected::from_trace(&Joined::new(Box::new(trace), &counters)?)?
+            }
+            Some(trace) => Collected::from_trace(&trace)?,
+            None => Collected::default(),
+        };
+        collected.notes.extend(unmatched);
+        collected.rows.simulated = self.launcher.target().is_simulated();
+        if let Some(reason) = unavailable {
+            collected.rows.mark_unavailable(&kinds::COUNTER, reason.to_string());
+        }
+        for kind in [&kinds::STDOUT, &kinds::STDERR].into_iter().filter(|kind| kinds.contains(kind))
+        {
+            collected.add_lines(kind, &self.scratch.stream(kind))?;
+        }
+        Ok((collected, ending))
+    }
+
+    fn trace(&self, options: &Options) -> Result<(Ended, Option<Filtered>), CaseError> {
+        let mut command = self.command()?;
+        if options.domains.is_empty() {
+            return Ok((self.start(&mut command)?, None));
+        }
+        let session = Session::with_options(self.launcher, &self.scratch.trace(), options)?;
+        session.prepare(&mut command);
+        let ended = self.start(&mut command)?;
+        let trace = session.finish(ended.status)?;
+        Ok((ended, Some(trace)))
+    }
+
+    /// A card cannot be traced while it counts, so this runs the program a second time.
+    fn count(&self, options: &Options) -> Result<(Ended, Filtered), CaseError> {
+        let names: Vec<_> =
+            options.counters.iter().filter(|name| !name.contains(['*', '?'])).collect();
+        if names.is_empty() {
+            let message = "a card collects only counters that are named in full, in a selector or after `--pmc`";
+            return Err(CaseError { span: None, message: message.to_owned() });
+        }
+        let run = CounterRun::create(self.launcher, &self.scratch.counters())?;
+        let run = run.start_paused(options.start_paused);
+        let mut command = self.command()?;
+        run.prepare(&mut command, &names);
+        let ended = self.start(&mut command)?;
+        let counters = options.filter.apply(Box::new(run.finish(ended.status)?))?;
+        Ok((ended, counters))
+    }
+
+    fn command(&self) -> Result<Command, CaseError> {
+        let Self { words, plan, scratch, .. } = self;
+        // The test's own variables come last, so that they win.
+        let own = plan.env.iter().map(|(name, value)| (name.as_str(), OsString::from(value)));
+        let variables = [("TMPDIR", scratch.temporary().into())].into_iter().chain(own);
+        let mut command = self.launcher.command_with_env(&words[0], variables);
+        let is_openmp =
+            matches!(plan.workload.value, Workload::Compiled { language: Language::OpenMp, .. });
+        if is_openmp && !plan.env.iter().any(|(name, _)| name == "OMP_TARGET_OFFLOAD") {
+            rocspec_launch::require_offload(&mut command);
+        }
+        fs::metadata(&plan.cwd).doing(|| format!("enter {}", plan.cwd.display()))?;
+        // Files, since a descendant that lives on would keep a pipe open.
+        let create = |kind| {
+            File::create(scratch.stream(kind))
+                .doing(|| format!("write to {}", scratch.path().display()))
+        };
+        command.args(&words[1..]).args(&plan.args).current_dir(&plan.cwd);
+        command
+            .stdin(Stdio::null())
+            .stdout(create(&kinds::STDOUT)?)
+            .stderr(create(&kinds::STDERR)?);
+        Ok(command)
+    }
+
+    fn start(&self, command: &mut Command) -> Result<Ended, CaseError> {
+        let message = match self.supervisor.run(command, Some(self.plan.timeout.value)) {
+            Ok(Ended { stop: Some(Stop::Interrupted), .. }) => "interrupted".to_owned(),
+            Ok(ended) => return Ok(ended),
+            Err(cause) => format!("cannot run `{}`: {cause}", self.words[0].display()),
+        };
+        Err(CaseError::at(self.plan.workload.span, message))
+    }
+
+    fn wrong_ending(&self, ended: &Ended) -> Option<Check> {
+        let (plan, exit) = (self.plan, Exit::from(ended.status));
+        let (span, expected, found) = if ended.stop == Some(Stop::TimedOut) {
+            let limit = plan.timeout.value;
+            (
+                plan.timeout.span,
+                format!("an end within {limit:?}"),
+                format!("that it timed out after {limit:?}"),
+            )
+        } else if exit != plan.exit.value {
+            (plan.exit.span, plan.exit.value.to_string(), exit.to_string())
+        } else {
+            return None;
+        };
+        Some(Check { span: Some(span), expected, outcome: Outcome::Failed(Failure::new(found)) })
+    }
+}
