@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rocspec_launch::{Launcher, Target};
 use rocspec_profiler::Session;
-use rocspec_trace::log::LogTrace;
+use rocspec_trace::filter::Filtered;
 use rocspec_trace::model::{Argument, Detail, Event};
 use rocspec_trace::{Domain, Source};
 
@@ -19,7 +19,7 @@ fn trace(
     domains: &[Domain],
     variables: &[(&str, &str)],
     words: &[&str],
-) -> (LogTrace, String) {
+) -> (Filtered, String) {
     let launcher = Launcher::new(&Target::simulated("gfx942").unwrap()).unwrap();
     let session = Session::create(&launcher, log, domains.iter().copied().collect()).unwrap();
     let mut command = launcher.command(words[0]);
@@ -30,7 +30,7 @@ fn trace(
 }
 
 /// Each event that `describe` has a text for.
-fn texts(trace: &LogTrace, describe: impl Fn(&Event<'_>) -> Option<String>) -> Vec<String> {
+fn texts(trace: &Filtered, describe: impl Fn(&Event<'_>) -> Option<String>) -> Vec<String> {
     let mut texts = Vec::new();
     let mut sink = |event: &Event<'_>| {
         texts.extend(describe(event));
