@@ -111,15 +111,12 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 pub(crate) fn show_number(number: f64, unit: Unit) -> String {
-    let (scale, suffix) = match (unit, number.abs()) {
-        (Unit::Nanoseconds, 1e9..) => (1e9, "s"),
-        (Unit::Nanoseconds, 1e6..) => (1e6, "ms"),
-        (Unit::Nanoseconds, 1e3..) => (1e3, "us"),
-        (Unit::Nanoseconds, _) => (1.0, "ns"),
-        (Unit::Bytes, _) => (1.0, " bytes"),
-        _ => (1.0, ""),
-    };
-    let digits = format!("{:.6}", number / scale);
+    if unit == Unit::Nanoseconds {
+        return rocspec_report::units::time(number);
+    }
+    // Sizes are usually compared exactly, so they are not rounded to a larger unit.
+    let suffix = if unit == Unit::Bytes { " bytes" } else { "" };
+    let digits = format!("{number:.6}");
     format!("{}{suffix}", digits.trim_end_matches('0').trim_end_matches('.'))
 }
 

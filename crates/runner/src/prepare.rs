@@ -15,7 +15,9 @@ use crate::process::Supervisor;
 use crate::result::Tail;
 
 /// Does each job once, however many cases ask for it at the same time.
-struct Once<T>(Mutex<HashMap<PathBuf, Arc<OnceLock<Result<T, CaseError>>>>>);
+struct Once<T>(Mutex<HashMap<PathBuf, Slot<T>>>);
+
+type Slot<T> = Arc<OnceLock<Result<T, CaseError>>>;
 
 impl<T: Clone> Once<T> {
     fn get(

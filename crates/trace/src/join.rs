@@ -135,6 +135,7 @@ mod tests {
                 };
                 let (grid, workgroup) = ([1; 3], [1; 3]);
                 let kernel = Kernel {
+                    iteration: None,
                     symbol,
                     launch: dispatch,
                     dispatch,

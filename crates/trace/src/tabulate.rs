@@ -191,7 +191,8 @@ impl Drafts {
         let symbol = kernel.symbol;
         let short_name = Value::Text(texts.intern(&symbol.name.short));
         self.own.extend([int(kernel.launch), Value::Missing, short_name]);
-        self.own.extend([device, int(kernel.queue), int(kernel.stream), Value::Missing]);
+        self.own.extend([device, int(kernel.queue), int(kernel.stream)]);
+        self.own.push(kernel.iteration.map_or(Value::Missing, int));
         self.own.extend(kernel.grid.into_iter().chain(kernel.workgroup).map(int));
         self.own.extend([kernel.lds, kernel.scratch, symbol.vgprs, symbol.sgprs].map(int));
         symbol.name.internal
@@ -232,7 +233,7 @@ impl Relations {
             let kernel = own.get(KERNEL_OF_COUNTER).copied();
             let launches = self.iterations.entry((row.process, row.name, kernel)).or_default();
             *launches += 1;
-            own[ITERATION] = Value::Int(*launches);
+            own[ITERATION] = Value::Int(own[ITERATION].int().unwrap_or(*launches));
         }
     }
 }

@@ -126,6 +126,7 @@ impl Line {
             })
         } else if self.text("Kind") == "KERNEL_DISPATCH" {
             Detail::Kernel(Kernel {
+                iteration: None,
                 symbol,
                 launch: 0,
                 dispatch: self.number("Dispatch_Id"),

@@ -24,7 +24,6 @@ fn build(project: &Project, arguments: &[&str]) {
 }
 
 fn scenes() -> &'static str {
-    // Not in the project's folder: HIP 6.3 finds no kernels in a program whose path has a blank.
     static PROGRAM: LazyLock<&str> = LazyLock::new(|| {
         let program = concat!(env!("CARGO_TARGET_TMPDIR"), "/scenes");
         build(&Project::new(&[]), &[&source("scenes.hip"), "-o", program]);
@@ -214,4 +213,18 @@ fn a_runtime_that_skips_the_tool_is_reported_unless_it_never_started() {
         let told = stderr(&trace_library(&project, library, "idle"));
         assert_eq!(told.contains("started without the tool"), started, "{told}");
     }
+}
+
+/// Both bounds hold however slow the machine is, and a wrong clock rate breaks one of them.
+#[test]
+fn a_known_delay_lasts_at_least_that_long_and_no_longer_than_the_wait_for_it() {
+    let project = Project::new(&[]);
+    build(&project, &[concat!(env!("CARGO_MANIFEST_DIR"), "/../../bin/hip/delay.hip"), "-o", "delay"]);
+    project.rocspec(&TRACE).arg("./delay").assert().success();
+    let duration = |file: &str, column: &str, name: &str| {
+        let line = lines(&project, file).into_iter().find(|line| line[column].starts_with(name)).unwrap();
+        number(&line, "End_Timestamp") - number(&line, "Start_Timestamp")
+    };
+    let wait = duration("out/run_marker_api_trace.csv", "Function", "wait");
+    assert!((29_900_000..=wait).contains(&duration(KERNELS, "Kernel_Name", "delay")));
 }

@@ -53,13 +53,14 @@ pub(super) struct Matches {
 /// The place in [`Process::kernels`] of the symbol of each dispatch that is kept.
 pub(super) enum Choices {
     ByKernel(FxHashMap<u64, usize>),
-    ByDispatch(FxHashMap<(u64, u64), usize>),
+    /// With its number among the launches of its kernel.
+    ByDispatch(FxHashMap<(u64, u64), (usize, Option<u64>)>),
 }
 
 impl Choices {
-    pub(super) fn symbol_of(&self, kernel: &Kernel<'_>) -> Option<usize> {
+    pub(super) fn symbol_of(&self, kernel: &Kernel<'_>) -> Option<(usize, Option<u64>)> {
         match self {
-            Self::ByKernel(places) => places.get(&kernel.symbol.id).copied(),
+            Self::ByKernel(places) => places.get(&kernel.symbol.id).map(|&place| (place, None)),
             Self::ByDispatch(places) => places.get(&(kernel.symbol.id, kernel.dispatch)).copied(),
         }
     }
@@ -71,6 +72,7 @@ struct Dispatch {
     kernel: u64,
     thread: u32,
     launch: u64,
+    iteration: u64,
 }
 
 impl KernelFilter {
@@ -92,7 +94,13 @@ impl KernelFilter {
             if let Detail::Kernel(kernel) | Detail::Counter(Counter { kernel, .. }) = event.detail {
                 let Kernel { symbol, dispatch: number, launch, .. } = kernel;
                 launched.entry(symbol.id).or_insert_with(|| symbol.clone());
-                let dispatch = Dispatch { number, kernel: symbol.id, thread: event.thread, launch };
+                let dispatch = Dispatch {
+                    number,
+                    kernel: symbol.id,
+                    thread: event.thread,
+                    launch,
+                    iteration: 0,
+                };
                 dispatches.extend(by_dispatch.then_some(dispatch));
             }
             Ok(())
@@ -108,10 +116,11 @@ impl KernelFilter {
         dispatches.sort_unstable();
         dispatches.dedup_by_key(|dispatch| (dispatch.number, dispatch.kernel));
         let mut launches = FxHashMap::<&str, u64>::default();
-        dispatches.retain(|dispatch| {
+        dispatches.retain_mut(|dispatch| {
             let Some(&place) = places.get(&dispatch.kernel) else { return false };
             let iteration = launches.entry(&symbols[place].name.mangled).or_default();
             *iteration += 1;
+            dispatch.iteration = *iteration;
             self.iterations.as_ref().is_none_or(|kept| kept.contains(*iteration))
         });
         matches.iterations |= !dispatches.is_empty();
@@ -128,7 +137,11 @@ impl KernelFilter {
                 let place = renamed.entry((own, range));
                 *place.or_insert_with_key(|(_, range)| add_renamed(symbols, own, range))
             });
-            ((dispatch.kernel, dispatch.number), place)
+            // A kernel that is renamed is counted under its new name.
+            (
+                (dispatch.kernel, dispatch.number),
+                (place, (place == own).then_some(dispatch.iteration)),
+            )
         });
         let choices = Choices::ByDispatch(choices.collect());
         matches.rename |= !renamed.is_empty();

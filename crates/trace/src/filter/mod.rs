@@ -113,8 +113,8 @@ impl Source for Filtered {
                 && let Detail::Kernel(kernel) | Detail::Counter(Counter { kernel, .. }) =
                     &mut event.detail
             {
-                let Some(symbol) = choices.symbol_of(kernel) else { return Ok(()) };
-                kernel.symbol = &process.kernels[symbol];
+                let Some((symbol, iteration)) = choices.symbol_of(kernel) else { return Ok(()) };
+                (kernel.symbol, kernel.iteration) = (&process.kernels[symbol], iteration);
             }
             sink(&event)
         })

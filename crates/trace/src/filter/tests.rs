@@ -28,6 +28,7 @@ impl Source for Sample {
             [(4, 0, 1, 45), (1, 0, 1, 5), (2, 0, 1, 25), (3, 1, 2, 30)]
         {
             let kernel = Kernel {
+                iteration: None,
                 symbol: &self.0.processes[process].kernels[kernel],
                 launch,
                 dispatch,

@@ -230,6 +230,7 @@ impl Source for Finished {
                     dispatch;
                 let (symbol, dispatch) = (&symbols[symbol], id);
                 Kernel {
+                    iteration: None,
                     symbol,
                     launch,
                     dispatch,

@@ -121,6 +121,7 @@ impl<'a> Gpu<'a> {
 
     fn kernel(&self, kernel: record::Kernel) -> Option<Detail<'a>> {
         Some(Detail::Kernel(Kernel {
+            iteration: None,
             symbol: &self.process.kernels[*self.program.symbols.get(&kernel.symbol)?],
             launch: kernel.launch.time,
             dispatch: self.program.dispatches.start.saturating_add(kernel.dispatch),

@@ -142,6 +142,8 @@ pub struct Kernel<'a> {
     pub launch: u64,
     /// Its number among the dispatches of its process, from 1.
     pub dispatch: u64,
+    /// Its number among the launches of its kernel, if a filter may have dropped earlier ones.
+    pub iteration: Option<u64>,
     /// The [`Agent::node`](super::Agent::node) that ran it.
     pub agent: u32,
     /// The hardware queue.

@@ -66,6 +66,7 @@ impl Source for Sample {
         let symbol = &self.metadata.processes[0].kernels[0];
         let renamed = &KernelSymbol { name: KernelName::new("renamed"), ..symbol.clone() };
         let kernel = |dispatch, symbol| Kernel {
+            iteration: None,
             symbol,
             launch: 115,
             dispatch,

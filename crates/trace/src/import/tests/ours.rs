@@ -71,6 +71,7 @@ impl Source for Scene {
         let call =
             |domain, name| Detail::Call(Call { domain, name, arguments: Arguments::default() });
         let kernel = |dispatch, launch: u64| Kernel {
+            iteration: None,
             symbol: &self.0.processes[process].kernels[0],
             launch: launch + late,
             dispatch,
