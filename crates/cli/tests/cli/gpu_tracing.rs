@@ -219,10 +219,14 @@ fn a_runtime_that_skips_the_tool_is_reported_unless_it_never_started() {
 #[test]
 fn a_known_delay_lasts_at_least_that_long_and_no_longer_than_the_wait_for_it() {
     let project = Project::new(&[]);
-    build(&project, &[concat!(env!("CARGO_MANIFEST_DIR"), "/../../bin/hip/delay.hip"), "-o", "delay"]);
+    build(
+        &project,
+        &[concat!(env!("CARGO_MANIFEST_DIR"), "/../../bin/hip/delay.hip"), "-o", "delay"],
+    );
     project.rocspec(&TRACE).arg("./delay").assert().success();
     let duration = |file: &str, column: &str, name: &str| {
-        let line = lines(&project, file).into_iter().find(|line| line[column].starts_with(name)).unwrap();
+        let line =
+            lines(&project, file).into_iter().find(|line| line[column].starts_with(name)).unwrap();
         number(&line, "End_Timestamp") - number(&line, "Start_Timestamp")
     };
     let wait = duration("out/run_marker_api_trace.csv", "Function", "wait");
