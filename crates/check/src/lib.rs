@@ -13,6 +13,7 @@ mod view;
 
 use rocspec_manifest::{Expectation, Span};
 use rocspec_trace::rows::Rows;
+use serde::{Deserialize, Serialize};
 
 pub use baseline::{Baseline, Figures, Stored};
 
@@ -28,7 +29,8 @@ pub struct Check {
 }
 
 /// What came of a check.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "outcome", content = "why", rename_all = "lowercase")]
 pub enum Outcome {
     /// It holds.
     Held,
@@ -39,7 +41,7 @@ pub enum Outcome {
 }
 
 /// Why a check does not hold.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     /// What was found instead.
     pub found: String,

@@ -36,6 +36,10 @@ pub(crate) const TEST: &[Key] = &[
     ("skip", "Cases that are not run, each with a reason."),
     ("xfail", "Cases that are expected to fail, each with a reason."),
     ("switch", "The first entry that matches a case gives it words and expectations."),
+    ("launcher", "Words that start the workload, such as [\"mpirun\", \"-np\", \"2\"]."),
+    ("tags", "Words by which `--tag` and `--skip-tag` choose tests."),
+    ("tier", "The first tier that runs it: quick (the default), standard, comprehensive or full."),
+    ("retries", "How often a case that fails is run again; one that then passes is flaky."),
     ("expect", "What must be true of the run."),
 ];
 

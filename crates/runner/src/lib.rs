@@ -10,6 +10,7 @@ mod prepare;
 mod process;
 mod report;
 mod result;
+pub mod results;
 mod scratch;
 mod suite;
 mod workload;
