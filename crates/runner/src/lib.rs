@@ -9,6 +9,7 @@ mod options;
 mod prepare;
 mod process;
 mod report;
+pub mod reports;
 mod result;
 pub mod results;
 mod scratch;
