@@ -19,7 +19,7 @@ pub struct BackendArgument {
 /// For a command that runs on one architecture.
 #[derive(clap::Args)]
 pub struct TargetArguments {
-    /// The GPU architecture [default: the card's, or gfx942 on sim]
+    /// The GPU architecture, or a glob or family that fits just one [default: the card's, or gfx942 on sim]
     #[arg(long)]
     pub arch: Option<String>,
 

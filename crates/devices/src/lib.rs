@@ -7,7 +7,11 @@
 //! assert_eq!(TargetVersion(90010).to_string(), "gfx90a");
 //! ```
 
+mod family;
+
 use std::fmt;
+
+pub use family::{FAMILIES, Family};
 
 /// An architecture as the kernel driver numbers it in `gfx_target_version`:
 /// major × 10000 + minor × 100 + stepping. It displays as the compiler's name for it.
@@ -69,29 +73,54 @@ pub struct Chip {
 }
 
 /// Every chip that the software GPU models. The first is the default.
-pub const CHIPS: &[Chip] = &[Chip {
-    name: "gfx942",
-    target_version: TargetVersion(90402),
-    device_id: 0x74a1,
-    drm_family: 141,
-    wave_size: 64,
-    compute_units: 304,
-    simds_per_cu: 4,
-    waves_per_simd: 8,
-    shader_arrays: 32,
-    arrays_per_engine: 1,
-    cus_per_array: 10,
-    dies: 8,
-    lds_kib: 64,
-    l1_kib: 32,
-    l2_kib: 4096,
-    cache_line_bytes: 128,
-    clock_mhz: 2100,
-    vram_bytes: 192 << 30,
-    memory_bus_bits: 8192,
-    memory_clock_mhz: 1300,
-    sram_ecc: true,
-}];
+pub const CHIPS: &[Chip] = &[
+    Chip {
+        name: "gfx942",
+        target_version: TargetVersion(90402),
+        device_id: 0x74a1,
+        drm_family: 141,
+        wave_size: 64,
+        compute_units: 304,
+        simds_per_cu: 4,
+        waves_per_simd: 8,
+        shader_arrays: 32,
+        arrays_per_engine: 1,
+        cus_per_array: 10,
+        dies: 8,
+        lds_kib: 64,
+        l1_kib: 32,
+        l2_kib: 4096,
+        cache_line_bytes: 128,
+        clock_mhz: 2100,
+        vram_bytes: 192 << 30,
+        memory_bus_bits: 8192,
+        memory_clock_mhz: 1300,
+        sram_ecc: true,
+    },
+    Chip {
+        name: "gfx90a",
+        target_version: TargetVersion(90010),
+        device_id: 0x740f,
+        drm_family: 141,
+        wave_size: 64,
+        compute_units: 104,
+        simds_per_cu: 4,
+        waves_per_simd: 8,
+        shader_arrays: 8,
+        arrays_per_engine: 1,
+        cus_per_array: 14,
+        dies: 1,
+        lds_kib: 64,
+        l1_kib: 16,
+        l2_kib: 8192,
+        cache_line_bytes: 128,
+        clock_mhz: 1700,
+        vram_bytes: 64 << 30,
+        memory_bus_bits: 4096,
+        memory_clock_mhz: 1600,
+        sram_ecc: true,
+    },
+];
 
 impl Chip {
     /// The chip that is modelled when none is asked for.

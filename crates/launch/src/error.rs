@@ -25,12 +25,17 @@ pub enum Error {
     UnusableCard { fault: String, cure: &'static str },
 
     #[error(
-        "no card here is a {arch}; there is {present}\nName that with --arch, or use --backend sim."
+        "no card here fits `{arch}`; there is {present}\nName that with --arch, or use --backend sim."
     )]
     ArchNotPresent { arch: String, present: String },
 
     #[error("the software GPU does not model `{arch}`; it models {modelled}")]
     ArchNotModelled { arch: String, modelled: String },
+
+    #[error(
+        "`{pattern}` fits {fitting}, but this command runs on one architecture\nName one of them with --arch."
+    )]
+    SeveralArchs { pattern: String, fitting: String },
 
     #[error("{0} is a source of this build, so it cannot also be the output")]
     OutputIsSource(PathBuf),

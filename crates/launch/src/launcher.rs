@@ -8,7 +8,7 @@ use std::process::Command;
 use rocspec_toolchain::{BuildRequest, Built, IoContext, Toolchain};
 
 use crate::environment::{LIBRARY_PATH, is_writable, preload, prepend, value};
-use crate::{Backend, Error, Target, embedded};
+use crate::{Backend, CardId, Error, Target, embedded};
 
 /// Variables that pick among the cards of a machine.
 const DEVICE_FILTERS: [&str; 4] =
@@ -50,6 +50,11 @@ impl Launcher {
         cache.folder("comgr")?;
         cache.folder("tmp")?;
         Ok(Self { target: target.clone(), toolchain, preloads, roctx })
+    }
+
+    /// A launcher whose commands see only `card`, which is one of [`Target::cards`].
+    pub fn restricted_to(&self, card: &CardId) -> Self {
+        Self { target: self.target.restricted_to(card), ..self.clone() }
     }
 
     /// What programs run on.

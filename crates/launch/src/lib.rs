@@ -4,6 +4,7 @@
 //! that target then has all that a program needs, and hands out [`std::process::Command`]s. The two
 //! backends differ in which ROCm they take and in one preloaded library; the rest is one code path.
 
+mod arch;
 mod card;
 pub mod doctor;
 mod embedded;
@@ -12,6 +13,8 @@ mod error;
 mod launcher;
 mod target;
 
+pub use arch::is_arch_pattern;
+pub use card::CardId;
 pub use environment::{preload, require_offload};
 pub use error::Error;
 pub use launcher::Launcher;

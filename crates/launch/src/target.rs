@@ -1,12 +1,13 @@
 //! Chooses what runs the kernels. Choosing installs nothing and opens no GPU.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::str::FromStr;
 
 use rocspec_devices::Chip;
 
-use crate::Error;
-use crate::card::{Card, Machine, model_name};
+use crate::card::{Card, CardId, Machine, model_name};
+use crate::{Error, arch};
 
 /// What runs the kernels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -76,16 +77,19 @@ pub struct Target {
     pub wave: u32,
     /// `ROCR_VISIBLE_DEVICES` for a machine that has cards of other architectures too.
     pub(crate) only_devices: Option<String>,
+    cards: Vec<CardId>,
 }
 
 impl Target {
-    /// A target for each of `archs`, or with none the one for the largest card or the default chip.
+    /// A target for each architecture of the backend that one of `archs` fits, or with none the one
+    /// for the largest card or the default chip. Each is a name, a glob, `all` or a family, and
+    /// must fit something.
     ///
     /// For [`BackendChoice::Auto`] it says on standard error what it chose.
     pub fn resolve(choice: BackendChoice, archs: &[String]) -> Result<Vec<Self>, Error> {
         let targets = Self::resolve_on(&Machine::from_env(), choice, archs)?;
         if choice == BackendChoice::Auto {
-            let archs = targets.iter().map(|target| &*target.arch).collect::<Vec<_>>().join(", ");
+            let archs = arch_names(&targets);
             match targets[0].backend {
                 Backend::Amd => eprintln!("rocspec: using backend amd ({archs})"),
                 Backend::Sim => eprintln!(
@@ -98,15 +102,19 @@ impl Target {
 
     /// As [`Target::resolve`], for a command that runs on one architecture.
     pub fn resolve_one(choice: BackendChoice, arch: Option<&str>) -> Result<Self, Error> {
-        Ok(Self::resolve(choice, arch.map(String::from).as_slice())?.swap_remove(0))
+        only(Self::resolve(choice, arch.map(String::from).as_slice())?, arch.unwrap_or_default())
+    }
+
+    /// What TheRock's CI asks for, as patterns for [`Target::resolve`]: those of `AMDGPU_TARGETS`, or
+    /// else of `AMDGPU_FAMILIES`, that the backend has. Empty if neither names any.
+    pub fn archs_from_environment() -> Vec<String> {
+        let lists = ["AMDGPU_TARGETS", "AMDGPU_FAMILIES"].map(std::env::var);
+        arch::any_of_first(lists.into_iter().flatten()).into_iter().collect()
     }
 
     /// The software GPU as a chip of the architecture `arch`.
     pub fn simulated(arch: &str) -> Result<Self, Error> {
-        let chip = Chip::named(arch).ok_or_else(|| Error::ArchNotModelled {
-            arch: arch.into(),
-            modelled: Chip::names().collect::<Vec<_>>().join(", "),
-        })?;
+        let chip = Chip::named(arch).ok_or_else(|| not_modelled(arch))?;
         Ok(Self {
             backend: Backend::Sim,
             arch: chip.name.into(),
@@ -114,12 +122,23 @@ impl Target {
             gpus: 1,
             wave: chip.wave_size,
             only_devices: None,
+            cards: Vec::new(),
         })
     }
 
     /// Whether times on this target say nothing about a real GPU.
     pub fn is_simulated(&self) -> bool {
         self.backend == Backend::Sim
+    }
+
+    /// The cards that a program sees. The software GPU has none.
+    pub fn cards(&self) -> &[CardId] {
+        &self.cards
+    }
+
+    pub(crate) fn restricted_to(&self, card: &CardId) -> Self {
+        let only_devices = Some(card.index.to_string());
+        Self { gpus: 1, only_devices, cards: vec![card.clone()], ..self.clone() }
     }
 
     fn resolve_on(
@@ -138,38 +157,63 @@ impl Target {
             None if choice == BackendChoice::Amd => return Err(Error::NoCard),
             None => Chip::DEFAULT.name.into(),
         };
+        let available = if cards.is_empty() {
+            Chip::names().map(Self::simulated).collect::<Result<_, _>>()?
+        } else {
+            distinct(cards.iter().map(|card| Self::on_cards_like(card, &cards)))
+        };
         let mut targets = Vec::new();
-        for arch in if archs.is_empty() { std::slice::from_ref(&default) } else { archs } {
-            let target = if cards.is_empty() {
-                Self::simulated(arch)?
-            } else {
-                Self::on_cards(&cards, arch)?
-            };
-            if !targets.contains(&target) {
-                targets.push(target);
+        for pattern in if archs.is_empty() { std::slice::from_ref(&default) } else { archs } {
+            let before = targets.len();
+            targets.extend(available.iter().filter(|it| arch::fits(pattern, &it.arch)).cloned());
+            if targets.len() == before {
+                return Err(if cards.is_empty() {
+                    not_modelled(pattern)
+                } else {
+                    Error::ArchNotPresent { arch: pattern.clone(), present: arch_names(&available) }
+                });
             }
         }
-        Ok(targets)
+        Ok(distinct(targets))
     }
 
-    fn on_cards(cards: &[Card], arch: &str) -> Result<Self, Error> {
-        let chosen: Vec<&Card> = cards.iter().filter(|card| card.arch == arch).collect();
-        let Some(first) = chosen.first() else {
-            let mut present: Vec<&str> = cards.iter().map(|card| &*card.arch).collect();
-            present.dedup();
-            return Err(Error::ArchNotPresent { arch: arch.into(), present: present.join(", ") });
-        };
+    /// All of `cards` that have the architecture of `first`.
+    fn on_cards_like(first: &Card, cards: &[Card]) -> Self {
+        let chosen: Vec<CardId> =
+            cards.iter().filter(|card| card.arch == first.arch).map(Card::id).collect();
         let indices =
             || chosen.iter().map(|card| card.index.to_string()).collect::<Vec<_>>().join(",");
-        Ok(Self {
+        Self {
             backend: Backend::Amd,
-            arch: arch.into(),
+            arch: first.arch.clone(),
             gpu: first.model.clone(),
             gpus: chosen.len(),
             wave: first.wave,
             only_devices: (chosen.len() < cards.len()).then(indices),
-        })
+            cards: chosen,
+        }
     }
+}
+
+/// The first target of each architecture.
+fn distinct(targets: impl IntoIterator<Item = Target>) -> Vec<Target> {
+    let mut seen = HashSet::new();
+    targets.into_iter().filter(|target| seen.insert(target.arch.clone())).collect()
+}
+
+fn only(targets: Vec<Target>, pattern: &str) -> Result<Target, Error> {
+    <[Target; 1]>::try_from(targets)
+        .map(|[target]| target)
+        .map_err(|all| Error::SeveralArchs { pattern: pattern.into(), fitting: arch_names(&all) })
+}
+
+fn arch_names(targets: &[Target]) -> String {
+    targets.iter().map(|target| &*target.arch).collect::<Vec<_>>().join(", ")
+}
+
+fn not_modelled(arch: &str) -> Error {
+    let modelled = Chip::names().collect::<Vec<_>>().join(", ");
+    Error::ArchNotModelled { arch: arch.into(), modelled }
 }
 
 #[cfg(test)]
@@ -204,6 +248,39 @@ mod tests {
         );
         assert_eq!(target.only_devices.as_deref(), Some("1,2"));
         assert_eq!(resolve(&Mock::with(&[MI300X]), Auto, &[]).unwrap()[0].only_devices, None);
+    }
+
+    #[test]
+    fn patterns_are_resolved_against_what_the_backend_has() {
+        let mock = Mock::with(&[MI300X, INTEGRATED, MI300X]);
+        let names = |choice, archs| match resolve(&mock, choice, archs) {
+            Ok(targets) => arch_names(&targets),
+            Err(error) => error.to_string(),
+        };
+        assert_eq!(names(Sim, &["gfx90a", "all"]), "gfx90a, gfx942");
+        assert_eq!(names(Amd, &["all"]), "gfx942, gfx1036");
+        assert_eq!(names(Amd, &["gfx103X-all", "gfx9*"]), "gfx1036, gfx942");
+        assert!(names(Sim, &["all", "gfx110x"]).contains("`gfx110x`; it models gfx942, gfx90a"));
+        assert!(names(Amd, &["gfx90?"]).contains("`gfx90?`; there is gfx942, gfx1036\n"));
+    }
+
+    #[test]
+    fn a_command_for_one_architecture_refuses_several() {
+        let one = |pattern| only(resolve(&Mock::with(&[]), Sim, &[pattern]).unwrap(), pattern);
+        assert_eq!(one("gfx94x").unwrap().arch, "gfx942");
+        assert!(one("gfx9*").unwrap_err().to_string().starts_with("`gfx9*` fits gfx942, gfx90a,"));
+    }
+
+    #[test]
+    fn a_card_keeps_its_identity_where_others_are_hidden() {
+        let second = |mock| resolve(&mock, Amd, &[]).unwrap()[0].cards().last().cloned().unwrap();
+        let id = |index| CardId { identity: "renderD129".into(), index };
+        assert_eq!(second(Mock::with(&[MI300X; 2])), id(1));
+        assert_eq!(second(Mock::with(&[MI300X; 2]).without("dev/dri/renderD128")), id(0));
+
+        let one = resolve(&Mock::with(&[MI300X; 2]), Amd, &[]).unwrap()[0].restricted_to(&id(1));
+        assert_eq!((one.gpus, one.only_devices.as_deref()), (1, Some("1")));
+        assert_eq!(Target::simulated("gfx90a").unwrap().cards(), []);
     }
 
     #[test]

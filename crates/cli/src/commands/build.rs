@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use miette::{IntoDiagnostic, bail};
-use rocspec_launch::{BuildRequest, Error, Language, ToolchainError};
+use rocspec_launch::{BuildRequest, Error, Language, ToolchainError, is_arch_pattern};
 
 use crate::exit::Outcome;
 use crate::target::TargetArguments;
@@ -47,8 +47,9 @@ impl Build {
         };
         let request = BuildRequest::new(language, self.sources).flags(self.flags);
         // Building for an architecture does not take a GPU of that kind.
-        let launcher = self.target.backend.launcher(None)?;
-        let arch = self.target.arch.as_ref().unwrap_or(&launcher.target().arch);
+        let asked = self.target.arch.as_deref();
+        let launcher = self.target.backend.launcher(asked.filter(|arch| is_arch_pattern(arch)))?;
+        let arch = asked.filter(|arch| !is_arch_pattern(arch)).unwrap_or(&launcher.target().arch);
         match launcher.compile_to(&request, arch, &self.output) {
             Err(Error::Toolchain(ToolchainError::Compile { sources, output })) => {
                 // Unadorned, so that an editor can follow it to the line.

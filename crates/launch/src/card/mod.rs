@@ -36,6 +36,23 @@ pub(crate) struct Card {
     pub wave: u32,
     pub simds: u64,
     unique_id: u64,
+    render_minor: u64,
+}
+
+/// Tells one card of a machine from the others.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct CardId {
+    /// The same in every process on the machine, whichever cards it sees. Fit for a file's name.
+    pub identity: String,
+    /// Its number in `ROCR_VISIBLE_DEVICES`.
+    pub index: usize,
+}
+
+impl Card {
+    /// By its render node: many cards have no unique id, and the partitions of one may share it.
+    pub(crate) fn id(&self) -> CardId {
+        CardId { identity: format!("renderD{}", self.render_minor), index: self.index }
+    }
 }
 
 /// What the search for cards depends on.
@@ -112,6 +129,7 @@ impl Machine {
             wave: number("wave_front_size") as u32,
             simds: number("simd_count"),
             unique_id: number("unique_id"),
+            render_minor: number("drm_render_minor"),
         }))
     }
 
