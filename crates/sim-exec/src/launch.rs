@@ -3,7 +3,7 @@
 use rocspec_isa::{KernelDescriptor, UserSgpr};
 
 use crate::Cause;
-use crate::memory::GlobalMemory;
+use crate::memory::{GlobalMemory, SCRATCH_DESCRIPTOR};
 use crate::scalar::Target;
 use crate::wave::{LANES, Row, Status, Wave, slot};
 
@@ -140,16 +140,19 @@ fn user_scalars(
     let mut scalars = [0; slot::COUNT];
     let mut next = 0;
     for register in descriptor.user_sgprs() {
+        let pair = |value: u64| [value as u32, (value >> 32) as u32, 0, 0];
         let value = match register {
-            UserSgpr::DispatchPtr => launch.packet_address,
-            UserSgpr::QueuePtr => launch.queue_address,
-            UserSgpr::KernargSegmentPtr => packet.kernarg_address,
-            UserSgpr::DispatchId => launch.dispatch_id,
-            UserSgpr::PrivateSegmentSize => packet.scratch_bytes.into(),
-            // Each wave owns its scratch memory, which therefore has no address.
-            UserSgpr::PrivateSegmentBuffer | UserSgpr::FlatScratchInit => 0,
+            UserSgpr::PrivateSegmentBuffer => SCRATCH_DESCRIPTOR,
+            UserSgpr::DispatchPtr => pair(launch.packet_address),
+            UserSgpr::QueuePtr => pair(launch.queue_address),
+            UserSgpr::KernargSegmentPtr => pair(packet.kernarg_address),
+            UserSgpr::DispatchId => pair(launch.dispatch_id),
+            // Each wave owns its scratch memory, which therefore starts at 0. So does gfx90a's
+            // offset of the wave within it, which follows the work-group's ids.
+            UserSgpr::FlatScratchInit => pair(0),
+            UserSgpr::PrivateSegmentSize => pair(packet.scratch_bytes.into()),
         };
-        scalars[next..next + 2].copy_from_slice(&[value as u32, (value >> 32) as u32]);
+        scalars[next..][..register.dwords()].copy_from_slice(&value[..register.dwords()]);
         next += register.dwords();
     }
     let end = next + usize::from(descriptor.preload_dwords);

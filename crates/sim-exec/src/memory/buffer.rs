@@ -1,16 +1,29 @@
 //! Accesses through a buffer descriptor. Out of its range, a load gives zero and a store is lost.
+//!
+//! gfx90a reaches scratch memory this way too, through a swizzled descriptor.
 
 use rocspec_isa::{Instruction, Memory};
 
 use super::address::{Address, Space};
 use super::atomic::Atomic;
+use super::space::SCRATCH_APERTURE;
 use super::transfer::Transfer;
 use super::{Action, atomic_operands};
 use crate::Cause;
 use crate::scalar::{Scalar, Target, slot_of};
 use crate::step::{Emitter, Lowered, Stop, Unimplemented};
 use crate::vector::Value;
-use crate::wave::{Wave, lanes_of};
+use crate::wave::{LANES, Register, Row, Wave, lanes_of};
+
+/// In a descriptor's second dword.
+const SWIZZLE: u32 = 1 << 31;
+/// In its fourth: each lane's number is added to its index.
+const ADD_LANE: u32 = 1 << 23;
+/// In its fourth: the dwords of 64 records are interleaved.
+const INTERLEAVE_64: u32 = 3 << 21;
+
+/// Describes a wave's scratch memory. That is the wave's own, so it starts at address 0.
+pub const SCRATCH_DESCRIPTOR: [u32; 4] = [0, SWIZZLE, u32::MAX, ADD_LANE | INTERLEAVE_64];
 
 /// The four scalar registers that describe a buffer.
 pub struct Descriptor {
@@ -19,6 +32,7 @@ pub struct Descriptor {
     /// Counts bytes in a buffer without a stride, and otherwise records.
     records: u32,
     is_swizzled: bool,
+    is_scratch: bool,
 }
 
 impl Descriptor {
@@ -29,7 +43,8 @@ impl Descriptor {
             stride: high >> 16 & 0x3fff,
             records,
             // Adding the lane's number to the index is the other half of a swizzled layout.
-            is_swizzled: high >> 31 != 0 || flags >> 23 & 1 != 0,
+            is_swizzled: high & SWIZZLE != 0 || flags & ADD_LANE != 0,
+            is_scratch: [high, records, flags] == SCRATCH_DESCRIPTOR[1..],
         }
     }
 
@@ -91,7 +106,7 @@ pub(super) fn lower(
     Ok(())
 }
 
-/// Emits a step that finds the global addresses of `bytes` bytes at one dword of each lane's
+/// Emits a step that finds the flat addresses of `bytes` bytes at one dword of each lane's
 /// element, and the lanes that are in range.
 fn address_of(
     emitter: &mut Emitter,
@@ -109,10 +124,18 @@ fn address_of(
     let low = emitter.temporaries(2);
     emitter.step(move |wave, _| {
         let buffer = Descriptor::read(wave, descriptor);
-        if buffer.is_swizzled {
-            return Err(Stop::fault(Cause::Unimplemented, None));
-        }
         let (scalar_offset, mut in_range) = (scalar_offset.read(wave), 0);
+        if buffer.is_swizzled {
+            // The base and the scalar offset are not swizzled: they count the bytes of all lanes.
+            let frame = buffer.base + scalar_offset;
+            let is_whole_rows = frame.is_multiple_of(size_of::<Row>() as u64);
+            if !(buffer.is_scratch && is_whole_rows && indices.is_none()) {
+                return Err(Stop::fault(Cause::Unimplemented, None));
+            }
+            let start = immediate.wrapping_add((frame / LANES as u64) as u32);
+            point_at_scratch(wave, low, start, offsets);
+            return Ok(());
+        }
         for lane in lanes_of(Scalar::EXEC.read(wave)) {
             let [index, offset] = [indices, offsets].map(|r| r.map_or(0, |r| wave.row(r)[lane]));
             let offset = u64::from(offset.wrapping_add(immediate)) + scalar_offset;
@@ -129,11 +152,19 @@ fn address_of(
         Ok(())
     });
     Ok(Address {
-        space: Space::Global,
+        space: Space::Flat,
         low: Some(low),
         high: Some(low.plus(1)),
         base: Scalar::constant(0),
         offset: 0,
         lanes: Scalar::ENABLED,
     })
+}
+
+/// No lane is out of range: an overrun of scratch memory is a fault, as by any other instruction.
+fn point_at_scratch(wave: &mut Wave, low: Register, start: u32, offsets: Option<Register>) {
+    let offsets = offsets.map_or(&Row::ZERO, |offsets| wave.row(offsets));
+    *wave.row_mut(low) = Row(offsets.map(|offset| offset.wrapping_add(start)));
+    wave.row_mut(low.plus(1)).fill((SCRATCH_APERTURE >> 32) as u32);
+    Target::ENABLED.write(wave, Scalar::EXEC.read(wave));
 }

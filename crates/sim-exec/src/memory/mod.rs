@@ -17,6 +17,7 @@ use rocspec_isa::{Encoding, Instruction, Memory, Opcode, Select};
 
 use self::address::{Address, Space};
 use self::atomic::Atomic;
+pub use self::buffer::SCRATCH_DESCRIPTOR;
 pub use self::space::{GlobalMemory, LDS_APERTURE, Lds, SCRATCH_APERTURE, Scratch};
 use self::transfer::Transfer;
 use crate::scalar::Scalar;

@@ -24,6 +24,11 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
         VMadF32 | VMacF32 | VMadmkF32 | VMadakF32 => kernel(|a: f32, b: f32, c: f32| {
             ((a.flushed() * b.flushed()).flushed() + c.flushed()).flushed()
         }),
+        VMadLegacyF32 => kernel(|a: f32, b: f32, c: f32| {
+            let (a, b) = (a.flushed(), b.flushed());
+            let product = if a == 0.0 || b == 0.0 { 0.0 } else { (a * b).flushed() };
+            (product + c.flushed()).flushed()
+        }),
         VMadF16 | VMadLegacyF16 | VMacF16 | VMadmkF16 | VMadakF16 => {
             kernel(|a: f32, b: f32, c: f32| {
                 as_flushed_f16(

@@ -1,7 +1,8 @@
 //! The mock device, and kernels for it.
 //!
 //! A kernel starts with the address of its data in `s[0:1]`, its work-group's x, y and z in `s2` to
-//! `s4`, and its work-item's ids in `v0`.
+//! `s4`, and its work-item's ids in `v0`. On gfx90a the scratch descriptor comes first and moves those
+//! four registers up, and the wave's scratch offset is in `s9`.
 
 use std::io::Write;
 use std::num::NonZeroUsize;
@@ -20,11 +21,11 @@ pub const CODE: u64 = DESCRIPTOR + 64;
 pub const DATA: u64 = 0x7_ffff_ff00;
 pub const CLOCK: u64 = 0x1234_5678_9abc;
 
-fn assemble(source: &str) -> Vec<u32> {
+fn assemble(arch: Arch, source: &str) -> Vec<u32> {
     static TOOLCHAIN: LazyLock<Toolchain> =
         LazyLock::new(|| Toolchain::pinned().expect("a toolchain"));
     let mut assembler = Command::new(TOOLCHAIN.llvm_mc())
-        .args(["-triple=amdgcn", "-mcpu=gfx942", "-filetype=obj", "-o", "-"])
+        .args(["-triple=amdgcn", &format!("-mcpu={arch}"), "-filetype=obj", "-o", "-"])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
@@ -40,6 +41,7 @@ fn assemble(source: &str) -> Vec<u32> {
 
 #[derive(Clone)]
 pub struct Kernel {
+    pub arch: Arch,
     pub code: Vec<u32>,
     pub group: [u16; 3],
     pub grid: [u32; 3],
@@ -50,8 +52,13 @@ pub struct Kernel {
 impl Kernel {
     /// One full wave. A semicolon ends a line.
     pub fn new(source: &str) -> Self {
+        Self::on(Arch::Gfx942, source)
+    }
+
+    pub fn on(arch: Arch, source: &str) -> Self {
         Kernel {
-            code: assemble(source),
+            arch,
+            code: assemble(arch, source),
             group: [64, 1, 1],
             grid: [64, 1, 1],
             lds: 2048,
@@ -149,11 +156,15 @@ impl Gpu {
         descriptor[12] = 0xf0 << 12; // Denormals are kept.
         descriptor[13] = 2 << 1 | 7 << 7; // Two user SGPRs, and three work-group ids.
         descriptor[14] = 1 << 3; // The user SGPRs are the address of the arguments.
+        if kernel.arch == Arch::Gfx90a {
+            descriptor[13] += 4 << 1 | 1;
+            descriptor[14] |= 1;
+        }
         let cells = |words: &[u32]| words.iter().map(|&word| AtomicU32::new(word)).collect();
         let code = cells(&[&descriptor[..], &kernel.code].concat());
         let memory = Arc::new(Memory { code, data: cells(data), interrupts: Mutex::default() });
         let threads = NonZeroUsize::new(threads).expect("a thread");
-        Gpu { executor: Executor::with_simd(Arch::Gfx942, memory.clone(), threads, simd), memory }
+        Gpu { executor: Executor::with_simd(kernel.arch, memory.clone(), threads, simd), memory }
     }
 
     pub fn dispatch(&self, kernel: &Kernel) -> Result<Dispatch, Box<Fault>> {

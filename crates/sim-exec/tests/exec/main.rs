@@ -5,6 +5,7 @@ mod arithmetic;
 
 mod division;
 mod faults;
+mod gfx90a;
 mod gpu;
 mod lanes;
 mod memory;
