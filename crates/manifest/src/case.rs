@@ -9,7 +9,7 @@ use crate::node::{Node, Table};
 use crate::plan::{ExpectedFailure, Plan};
 use crate::rule::Facts;
 use crate::template::Words;
-use crate::{Glob, ManifestError, Source, Span, Spanned};
+use crate::{Glob, ManifestError, Source, Span, Spanned, Tier};
 
 /// What a manifest can know of the GPU that a case runs on.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -88,6 +88,21 @@ impl Case {
         &self.name
     }
 
+    /// The name without the file's part, which depends on how the file was found.
+    pub fn name_in_file(&self) -> &str {
+        // Control characters in the file's name have become blanks, which may be shorter.
+        let prefix = self.test.prefix.chars().count() + "::".len();
+        self.name.char_indices().nth(prefix).map_or("", |(start, _)| &self.name[start..])
+    }
+
+    /// The name that it shares with its cases on other architectures.
+    pub fn name_without_arch(&self) -> &str {
+        self.name
+            .rsplit_once("::")
+            .filter(|_| self.needs_gpu())
+            .map_or(&self.name, |(test, _)| test)
+    }
+
     /// The manifest that it comes from.
     pub fn source(&self) -> &Arc<Source> {
         &self.test.source
@@ -108,11 +123,24 @@ impl Case {
         self.test.needs_gpu()
     }
 
-    /// An error at `span` of its manifest, for a fault that only the caller can see.
-    pub fn error(&self, span: Span, message: &str) -> ManifestError {
-        let mut problems = Problems::default();
-        problems.add(Problem::new(span, message));
-        problems.into_error(self.source())
+    /// Whether it is to see all the GPUs of a machine: it has a launcher, or speaks of `gpus`.
+    pub fn uses_every_gpu(&self) -> bool {
+        self.test.table.get("launcher").is_some() || self.test.table.mentions("gpus")
+    }
+
+    /// The words by which a run can choose it.
+    pub fn tags(&self) -> &[String] {
+        &self.test.tags
+    }
+
+    /// The first tier that runs it.
+    pub fn tier(&self) -> Tier {
+        self.test.tier
+    }
+
+    /// How often it is run again if it fails.
+    pub fn retries(&self) -> u8 {
+        self.test.retries
     }
 
     /// Why it is not to be run, if a `skip` entry matches it.
@@ -129,10 +157,8 @@ impl Case {
         }
     }
 
-    pub(crate) fn validate(&self, problems: &mut Problems) {
-        if self.skip.is_none() {
-            self.read_plan(&Folders::placeholders(), problems);
-        }
+    pub(crate) fn validate(&self, problems: &mut Problems) -> Option<Plan> {
+        self.skip.is_none().then(|| self.read_plan(&Folders::placeholders(), problems))?
     }
 
     /// Reads the test as if each `switch` entry matched, so that none hides an error.
@@ -177,7 +203,8 @@ impl Case {
             self.define_lets(table, words, &mut all_words, problems);
         }
         let mut table = self.test.table.clone();
-        let read_elsewhere = ["name", "matrix", "let", "skip", "xfail", "switch"];
+        let read_elsewhere =
+            ["name", "matrix", "let", "skip", "xfail", "switch", "tags", "tier", "retries"];
         table.0.retain(|entry| !read_elsewhere.contains(&entry.key.as_str()));
         table.0.extend(branch.and_then(|branch| branch.entry("expect")).cloned());
         for entry in table.0.iter_mut().filter(|entry| entry.key == "expect") {

@@ -10,7 +10,7 @@ use miette::Diagnostic;
 use thiserror::Error;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Case, MAX_CASES, MAX_MANIFEST_BYTES, Machine, Manifest, ManifestError};
+use crate::{Case, MAX_CASES, MAX_MANIFEST_BYTES, Machine, Manifest, ManifestError, Plan, Span};
 
 /// TOML files of other tools, which often lie beside manifests.
 const FOREIGN: &[&str] =
@@ -56,10 +56,13 @@ pub enum LoadError {
 }
 
 /// The cases of these files, and of every manifest below these folders. See [`Manifest::cases`].
+///
+/// What `inspect` finds wrong with the plan of a wanted case is reported with the other errors.
 pub fn load(
     paths: &[PathBuf],
     machines: &[Arc<Machine>],
     wanted: impl Fn(&Case) -> bool,
+    inspect: impl Fn(&Plan) -> Vec<(Span, String)>,
 ) -> Result<Vec<Case>, LoadError> {
     let mut cases = Vec::new();
     let mut errors = Vec::new();
@@ -71,7 +74,7 @@ pub fn load(
             if count <= MAX_CASES && cases.len() + count > MAX_CASES {
                 return Err(LoadError::TooManyCases(path));
             }
-            Ok(manifest.cases(machines, &wanted)?)
+            Ok(manifest.inspected_cases(machines, &wanted, &inspect)?)
         });
         match loaded {
             Ok(loaded) => cases.extend(loaded),

@@ -19,6 +19,7 @@ mod quantity;
 mod rule;
 mod source;
 mod template;
+mod tier;
 
 pub use case::{Case, Folders, Machine};
 pub use condition::{Condition, NumberCondition};
@@ -32,6 +33,7 @@ pub use glob::Glob;
 pub use manifest::Manifest;
 pub use plan::{Exit, ExpectedFailure, Language, Plan, Workload};
 pub use source::{Source, Span, Spanned};
+pub use tier::Tier;
 
 /// The largest manifest that is read.
 pub const MAX_MANIFEST_BYTES: u64 = 8 << 20;

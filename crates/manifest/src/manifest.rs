@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::case::{self, Case, Machine};
 use crate::error::{Problem, Problems};
 use crate::node::{Entry, Node, NodeValue, Table};
-use crate::{MAX_CASES, ManifestError, Source, Span, keys, template};
+use crate::{MAX_CASES, ManifestError, Plan, Source, Span, Tier, keys, template};
 
 /// One file of tests.
 #[derive(Debug)]
@@ -27,6 +27,9 @@ pub(crate) struct Test {
     pub name_span: Span,
     pub axes: Vec<Axis>,
     pub table: Table,
+    pub tags: Vec<String>,
+    pub tier: Tier,
+    pub retries: u8,
     /// Whether a key was unknown, which then is the likely reason for one that is missing.
     pub has_unknown_key: bool,
 }
@@ -65,6 +68,16 @@ impl Manifest {
         machines: &[Arc<Machine>],
         wanted: impl Fn(&Case) -> bool,
     ) -> Result<Vec<Case>, ManifestError> {
+        self.inspected_cases(machines, wanted, |_| Vec::new())
+    }
+
+    /// As [`Self::cases`], and also reports what `inspect` finds wrong with the plan of a wanted case.
+    pub(crate) fn inspected_cases(
+        self,
+        machines: &[Arc<Machine>],
+        wanted: impl Fn(&Case) -> bool,
+        inspect: impl Fn(&Plan) -> Vec<(Span, String)>,
+    ) -> Result<Vec<Case>, ManifestError> {
         let mut problems = self.problems;
         let mut cases: Vec<Case> = Vec::new();
         let mut names = HashSet::new();
@@ -86,8 +99,12 @@ impl Manifest {
                 if index == 0 {
                     case.validate_every_branch(&mut problems);
                 }
-                if wanted(&case) {
-                    case.validate(&mut problems);
+                if wanted(&case)
+                    && let Some(plan) = case.validate(&mut problems)
+                {
+                    inspect(&plan)
+                        .into_iter()
+                        .for_each(|(span, cause)| problems.add(Problem::new(span, cause)));
                 }
                 cases.push(case);
             }
@@ -145,11 +162,25 @@ fn read_tests(
             name: problems.keep(name.text())?.to_owned(),
             name_span: name.span,
             axes: table.get("matrix").map_or(Some(Vec::new()), |node| read_axes(node, problems))?,
+            tags: table.read("tags", problems, tags).unwrap_or_default(),
+            tier: table.read("tier", problems, tier).unwrap_or_default(),
+            retries: table
+                .read("retries", problems, |node| node.parsed("a number from 0 to 255"))
+                .unwrap_or(0),
             table,
             has_unknown_key,
         }))
     });
     tests.collect()
+}
+
+fn tags(node: &Node) -> Result<Vec<String>, Problem> {
+    node.items().iter().map(|tag| tag.text().map(str::to_owned)).collect()
+}
+
+fn tier(node: &Node) -> Result<Tier, Problem> {
+    let name = node.text()?;
+    name.parse().map_err(|_| Problem::unknown(node.span, "tier", name, Tier::NAMES))
 }
 
 /// `env` merges, `expect` adds, and the test's own value replaces any other.

@@ -78,6 +78,21 @@ impl Table {
         problems.keep(reader(self.get(key)?))
     }
 
+    /// Whether `word` is used anywhere below: as a key, in a template or as a query's parameter.
+    pub(crate) fn mentions(&self, word: &str) -> bool {
+        fn is_in(node: &Node, word: &str) -> bool {
+            match &node.value {
+                NodeValue::Text(text) => [format!("{{{word}}}"), format!(":{word}")]
+                    .iter()
+                    .any(|used| text.contains(used)),
+                NodeValue::List(items) => items.iter().any(|item| is_in(item, word)),
+                NodeValue::Table(table) => table.mentions(word),
+                _ => false,
+            }
+        }
+        self.0.iter().any(|entry| entry.key == word || is_in(&entry.node, word))
+    }
+
     /// Notes each key that is not one of `known`.
     pub(crate) fn refuse_unknown(&self, known: &[&str], problems: &mut Problems) {
         for entry in self.0.iter().filter(|entry| !known.contains(&entry.key.as_str())) {

@@ -24,6 +24,8 @@ pub struct Plan {
     pub workload: Spanned<Workload>,
     /// Its arguments.
     pub args: Vec<String>,
+    /// Words that start it, such as those of `mpirun`.
+    pub launcher: Option<Vec<String>>,
     /// Commands that run first, in the manifest's folder.
     pub build: Vec<Spanned<Vec<String>>>,
     /// Flags of `rocspec trace`, in place of those that the selectors imply.
@@ -129,6 +131,7 @@ impl Plan {
         let plan = Self {
             expect: expectations.filter_map(|node| Expectation::parse(node, problems)).collect(),
             args: table.read("args", problems, Node::words).unwrap_or_default(),
+            launcher: table.read("launcher", problems, Node::words),
             build: table.read("build", problems, commands).unwrap_or_default(),
             cwd: table
                 .read("cwd", problems, Node::text)

@@ -177,7 +177,7 @@ fn folders_are_searched_and_bad_files_named() {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     };
-    let load = || load(&[root.path().to_owned()], &machines()[..1], |_| true);
+    let load = || load(&[root.path().to_owned()], &machines()[..1], |_| true, |_| Vec::new());
     assert!(matches!(load(), Err(LoadError::NoManifest(_))));
 
     write("my tests/café.toml", b"[[test]]\nname = 't'\ncommand = ['true']");

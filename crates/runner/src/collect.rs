@@ -82,7 +82,7 @@ impl Collected {
         if reader.get_ref().limit() == 0 {
             let message =
                 format!("{} is past the limit of {} GiB", kind.name, MAX_OUTPUT_BYTES >> 30);
-            return Err(CaseError { span: None, message });
+            return Err(CaseError::new(message));
         }
         Ok(())
     }

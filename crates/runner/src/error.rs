@@ -23,6 +23,19 @@ pub enum Error {
         /// How many cases there are.
         total: usize,
     },
+    /// TheRock's variables describe no shard.
+    #[error(
+        "SHARD_INDEX={index} and TOTAL_SHARDS={total} are no shard: the index counts from 1 to the total"
+    )]
+    Shard {
+        /// The value of `SHARD_INDEX`.
+        index: String,
+        /// That of `TOTAL_SHARDS`.
+        total: String,
+    },
+    /// The thread of a case panicked.
+    #[error("a case ended without a result, which is a fault of rocspec")]
+    Unfinished,
     /// The machine refused something that every run needs.
     #[error("cannot {action}")]
     System {
@@ -43,6 +56,10 @@ pub(crate) struct CaseError {
 }
 
 impl CaseError {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { span: None, message: message.into() }
+    }
+
     pub(crate) fn at(span: Span, message: impl Into<String>) -> Self {
         Self { span: Some(span), message: message.into() }
     }

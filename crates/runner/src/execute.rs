@@ -1,67 +1,133 @@
-//! One case, from its plan to its verdict.
+//! One case, from its plan to its result.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use rocspec_check::{Baseline, Check, Figures};
 use rocspec_launch::Launcher;
-use rocspec_manifest::{Case, Folders, Plan, Workload};
+use rocspec_manifest::{Case, Expectation, Folders, Plan, Span, Workload};
 use rocspec_trace::rows::kinds;
 
+use crate::cards::{Need, Pool};
 use crate::collect::Collected;
-use crate::error::CaseError;
+use crate::error::{CaseError, Doing};
 use crate::prepare::Builder;
 use crate::process::Supervisor;
-use crate::result::{CaseResult, Evidence, Tail, Verdict};
+use crate::results::{CaseResult, CheckResult, Device, Evidence, Place, Status};
 use crate::scratch::Scratch;
+use crate::tail::tail;
 use crate::workload::Job;
+use crate::{Options, baselines, verdict};
 
 /// What the cases of a run share.
 pub(crate) struct Executor {
+    pub options: Options,
     /// Empty if no case runs a program.
     pub launchers: Vec<Launcher>,
     pub supervisor: Arc<Supervisor>,
     pub builder: Builder,
+    /// Where the cases have their folders.
+    pub folder: PathBuf,
+}
+
+/// What came of running a case once.
+struct Attempt {
+    status: Status,
+    reason: Option<String>,
+    /// The part of the manifest that an error is about.
+    span: Option<Span>,
+    checks: Vec<Check>,
+    evidence: Option<Evidence>,
+}
+
+impl Attempt {
+    fn unchecked(status: Status, reason: Option<String>) -> Self {
+        Self { status, reason, span: None, checks: Vec::new(), evidence: None }
+    }
 }
 
 impl Executor {
-    /// Runs `case` in the folder `scratch`, which does not exist yet.
-    pub(crate) fn run(&self, case: &Case, scratch: PathBuf) -> CaseResult {
-        if self.supervisor.is_interrupted() {
-            return CaseResult::unchecked(case, Verdict::Interrupted);
-        }
-        self.try_run(case, scratch).unwrap_or_else(|error| {
-            let was_cut_short = self.supervisor.is_interrupted();
-            CaseResult::unchecked(
+    /// Runs `case`, whose `number` is unique in the run, as often as its retries allow.
+    pub(crate) fn run(&self, case: &Case, number: usize) -> CaseResult {
+        let began = Instant::now();
+        let runs_skipped = self.options.libtest.ignored || self.options.libtest.include_ignored;
+        if let Some(reason) = case.skip_reason().filter(|_| !runs_skipped) {
+            return self.result(
                 case,
-                if was_cut_short { Verdict::Interrupted } else { Verdict::Error(error) },
-            )
+                Attempt::unchecked(Status::Ignored, Some(reason.to_owned())),
+                0,
+                began,
+            );
+        }
+        let retries = u32::from(self.options.retries.unwrap_or(case.retries()));
+        let mut last = self.attempt(case, &self.folder.join(number.to_string()));
+        let mut attempts = 1;
+        while last.status == Status::Failed && attempts <= retries {
+            attempts += 1;
+            match self.attempt(case, &self.folder.join(format!("{number}-{attempts}"))) {
+                next if matches!(next.status, Status::Failed | Status::Error) => last = next,
+                next if next.status == Status::Interrupted => break,
+                _ => last.status = Status::Flaky,
+            }
+        }
+        self.result(case, last, attempts, began)
+    }
+
+    fn attempt(&self, case: &Case, folder: &Path) -> Attempt {
+        if self.supervisor.is_interrupted() {
+            return Attempt::unchecked(Status::Interrupted, None);
+        }
+        self.try_attempt(case, folder).unwrap_or_else(|CaseError { span, message }| {
+            if self.supervisor.is_interrupted() {
+                return Attempt::unchecked(Status::Interrupted, None);
+            }
+            Attempt { span, ..Attempt::unchecked(Status::Error, Some(message)) }
         })
     }
 
-    fn try_run(&self, case: &Case, scratch: PathBuf) -> Result<CaseResult, CaseError> {
-        let mut scratch = Scratch::create(scratch)?;
+    fn try_attempt(&self, case: &Case, folder: &Path) -> Result<Attempt, CaseError> {
+        let mut scratch = Scratch::create(folder.to_owned())?;
         let (plan, mut collected, ending) = self.collect(case, &scratch)?;
         collected.run_queries(&plan)?;
         let mut checks = Vec::from_iter(ending);
-        checks.extend(rocspec_check::check(
-            &plan.expect,
-            &collected.rows,
-            &mut Baseline::Compare(&Figures::new()),
-        ));
-
-        let mut result = CaseResult::judge(case, checks, plan.xfail.as_ref());
-        if matches!(result.verdict, Verdict::Failed) && case.needs_gpu() {
-            scratch.keep();
-            result.evidence = Some(Evidence {
-                stdout: Tail::of(&scratch.stream(&kinds::STDOUT)),
-                stderr: Tail::of(&scratch.stream(&kinds::STDERR)),
-                notes: collected.notes,
-                folder: scratch.path().to_owned(),
-                trace: Some(scratch.trace()).filter(|trace| trace.exists()),
-            });
+        if self.options.save_baseline {
+            let (ended_well, mut figures) = (checks.is_empty(), Figures::new());
+            checks.extend(rocspec_check::check(
+                &plan.expect,
+                &collected.rows,
+                &mut Baseline::Save(&mut figures),
+            ));
+            let trace_is_sound = checks.iter().all(|check| check.span.is_some());
+            if ended_well && trace_is_sound && !figures.is_empty() {
+                baselines::save(case, figures)?;
+            }
+        } else {
+            let figures = baselines::load(case)?;
+            checks.extend(rocspec_check::check(
+                &plan.expect,
+                &collected.rows,
+                &mut Baseline::Compare(&figures),
+            ));
         }
-        Ok(result)
+
+        let (status, reason) =
+            verdict::judge(&mut checks, plan.xfail.as_ref(), self.options.strict);
+        let evidence = (status == Status::Failed).then(|| {
+            let notes = collected.notes;
+            if let Workload::Recording(paths) = &plan.workload.value {
+                return Evidence { notes, trace: paths.first().cloned(), ..Evidence::default() };
+            }
+            scratch.keep();
+            Evidence {
+                stdout: tail(&scratch.stream(&kinds::STDOUT)),
+                stderr: tail(&scratch.stream(&kinds::STDERR)),
+                notes,
+                folder: Some(scratch.path().to_owned()),
+                trace: Some(scratch.trace()).filter(|trace| trace.exists()),
+            }
+        });
+        Ok(Attempt { status, reason, span: None, checks, evidence })
     }
 
     fn collect(
@@ -80,10 +146,78 @@ impl Executor {
             .expect("cases are expanded for the targets of the launchers");
         let folders =
             Folders { build: Builder::build_folder(case, &outline, launcher)?, out: scratch.out() };
-        let plan = case.plan(&folders)?;
+        let mut plan = case.plan(&folders)?;
+        let need = if case.uses_every_gpu() && case.machine().gpus > 1 {
+            Need::All
+        } else if plan.expect.iter().any(Expectation::reads_time) {
+            Need::OneAlone
+        } else {
+            Need::One
+        };
+        if let Some(default) = &self.options.launcher {
+            plan.launcher.get_or_insert_with(|| default.0.clone());
+        }
         let words = self.builder.program(case, &plan, &folders, launcher)?;
+
+        let lease = Pool::of_this_machine()
+            .take(launcher.target().cards(), need, || self.supervisor.is_interrupted());
+        let lease = lease.doing(|| "reserve a card".to_owned())?;
+        let restricted = lease.card.map(|card| launcher.restricted_to(card));
+        let launcher = restricted.as_ref().unwrap_or(launcher);
         let (collected, ending) =
             Job { words, plan: &plan, scratch, launcher, supervisor: &self.supervisor }.run()?;
         Ok((plan, collected, ending))
     }
+
+    fn result(&self, case: &Case, attempt: Attempt, attempts: u32, began: Instant) -> CaseResult {
+        let place = |span: Option<Span>| {
+            let (line, text) = case.source().line(span.unwrap_or(case.span()));
+            Place { line, text: text.trim().to_owned() }
+        };
+        let located = |Check { span, expected, outcome }| CheckResult {
+            place: place(span),
+            expected,
+            outcome,
+        };
+        let machine = case.machine();
+        CaseResult {
+            name: case.name().to_owned(),
+            test: case.name_without_arch().to_owned(),
+            device: case.needs_gpu().then(|| Device {
+                backend: machine.backend.clone(),
+                arch: machine.arch.clone(),
+                gpu: machine.gpu.clone(),
+                simulated: machine.backend == rocspec_launch::Backend::Sim.name(),
+            }),
+            manifest: case.source().path.clone(),
+            place: place(attempt.span),
+            status: attempt.status,
+            reason: attempt.reason,
+            seconds: began.elapsed().as_secs_f64(),
+            attempts,
+            checks: attempt.checks.into_iter().map(located).collect(),
+            evidence: attempt.evidence,
+            rerun: self.rerun_command(case),
+        }
+    }
+
+    fn rerun_command(&self, case: &Case) -> String {
+        let (options, machine) = (&self.options, case.machine());
+        let mut words = vec!["rocspec".to_owned(), "test".to_owned()];
+        for manifest in options.suite.paths() {
+            words.extend(["--manifest".to_owned(), manifest.display().to_string()]);
+        }
+        words.extend(["--backend", &machine.backend, "--arch", &machine.arch].map(String::from));
+        if let Some(launcher) = &options.launcher {
+            words.extend(["--launcher".to_owned(), quoted(&launcher.0)]);
+        }
+        words.extend(options.strict.then(|| "--strict".to_owned()));
+        words.extend(case.skip_reason().map(|_| "--ignored".to_owned()));
+        words.extend(["--exact", case.name()].map(String::from));
+        quoted(&words)
+    }
+}
+
+fn quoted(words: &[String]) -> String {
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }

@@ -2,20 +2,29 @@
 //!
 //! Cases are libtest-mimic trials, so filters, listing and threads work as in `cargo test`.
 
+mod baselines;
+mod cards;
 mod collect;
 mod error;
 mod execute;
+mod harness;
 mod options;
 mod prepare;
 mod process;
-mod report;
 pub mod reports;
-mod result;
 pub mod results;
 mod scratch;
+mod selection;
 mod suite;
+mod tail;
+mod terminal;
+pub mod text;
+mod validate;
+mod verdict;
 mod workload;
 
 pub use error::Error;
-pub use options::Options;
-pub use suite::{Conclusion, run};
+pub use harness::harness;
+pub use options::{Options, Suite, Words};
+pub use suite::run;
+pub use validate::validate;

@@ -1,25 +1,108 @@
 //! What a run can be told, as command-line arguments.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use rocspec_launch::BackendChoice;
+use rocspec_launch::{BackendChoice, Target};
+use rocspec_manifest::{Machine, Tier};
 
-/// The arguments of `rocspec test`.
+use crate::Error;
+use crate::reports::Outputs;
+use crate::results::Shard;
+
+/// Which manifests to read, and for which GPUs.
 #[derive(Debug, Clone, clap::Args)]
-pub struct Options {
-    /// A manifest, or a folder that is searched for them; may be repeated
-    #[arg(long = "manifest", value_name = "FILE_OR_DIR", default_value = "manifests")]
+pub struct Suite {
+    /// A manifest, or a folder that is searched for them; may be repeated [default: manifests]
+    #[arg(long = "manifest", value_name = "FILE_OR_DIR")]
     pub manifests: Vec<PathBuf>,
 
-    /// A GPU architecture; may be repeated [default: the card's, or gfx942 on sim]
+    /// A GPU architecture, a glob, a family such as gfx94X-dcgpu, or all; may be repeated [default:
+    /// AMDGPU_TARGETS, AMDGPU_FAMILIES, the card's, or gfx942 on sim]
     #[arg(long = "arch", value_name = "ARCH", value_delimiter = ',')]
     pub archs: Vec<String>,
 
     /// What runs the kernels: amd (a card), sim (the software GPU), or auto (a card if there is one)
     #[arg(long, env = "ROCSPEC_BACKEND", default_value = "auto")]
     pub backend: BackendChoice,
+}
+
+impl Suite {
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        if self.manifests.is_empty() { vec!["manifests".into()] } else { self.manifests.clone() }
+    }
+
+    /// The targets, and each as manifests see it.
+    pub(crate) fn targets(&self) -> Result<(Vec<Target>, Vec<Arc<Machine>>), Error> {
+        let archs = if self.archs.is_empty() {
+            Target::archs_from_environment()
+        } else {
+            self.archs.clone()
+        };
+        let targets = Target::resolve(self.backend, &archs)?;
+        let machine = |target: &Target| {
+            let Target { backend, arch, gpu, gpus, wave, .. } = target.clone();
+            Arc::new(Machine { backend: backend.name().to_owned(), arch, gpu, gpus, wave })
+        };
+        let machines = targets.iter().map(machine).collect();
+        Ok((targets, machines))
+    }
+}
+
+/// The arguments of `rocspec test`.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Options {
+    /// What to read.
+    #[command(flatten)]
+    pub suite: Suite,
+
+    /// Only tests that have one of these tags; may be repeated
+    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
+    pub tags: Vec<String>,
+
+    /// No test that has this tag; may be repeated
+    #[arg(long = "skip-tag", value_name = "TAG", value_delimiter = ',')]
+    pub skipped_tags: Vec<String>,
+
+    /// Only tests up to this tier: quick, standard, comprehensive or full [default: TEST_TYPE, or all]
+    #[arg(long)]
+    pub tier: Option<Tier>,
+
+    /// Only the K-th of N equal parts, from 1 [default: SHARD_INDEX and TOTAL_SHARDS]
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+
+    /// How often a case that fails is run again, in place of its test's `retries`
+    #[arg(long, value_name = "N")]
+    pub retries: Option<u8>,
+
+    /// Fail the checks that are skipped
+    #[arg(long)]
+    pub strict: bool,
+
+    /// Store the figures that `baseline` stands for, beside each manifest
+    #[arg(long)]
+    pub save_baseline: bool,
+
+    /// What starts the workloads of tests that name no `launcher`, such as "srun -n 1"
+    #[arg(long, value_name = "COMMAND", value_parser = Words::split)]
+    pub launcher: Option<Words>,
+
+    /// The reports to write.
+    #[command(flatten)]
+    pub outputs: Outputs,
 
     /// The flags of `cargo test`.
     #[command(flatten, next_help_heading = "As in `cargo test`")]
     pub libtest: libtest_mimic::Arguments,
+}
+
+/// A command, split as a shell would split it.
+#[derive(Debug, Clone)]
+pub struct Words(pub Vec<String>);
+
+impl Words {
+    fn split(command: &str) -> Result<Self, &'static str> {
+        shlex::split(command).map(Self).ok_or("a quote is not closed")
+    }
 }

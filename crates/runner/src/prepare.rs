@@ -12,7 +12,8 @@ use rocspec_manifest::{Case, Exit, Folders, Language, Plan, Workload};
 
 use crate::error::{CaseError, Doing};
 use crate::process::Supervisor;
-use crate::result::Tail;
+use crate::tail::tail;
+use crate::text::Quoted;
 
 /// Does each job once, however many cases ask for it at the same time.
 struct Once<T>(Mutex<HashMap<PathBuf, Slot<T>>>);
@@ -81,7 +82,11 @@ impl Builder {
                     .map(|program| vec![program.into()])
             }
         };
-        words.map_err(|error| error.with_span(plan.workload.span))
+        let words = words.map_err(|error| error.with_span(plan.workload.span))?;
+        match plan.launcher.as_deref() {
+            None | Some([]) => Ok(words),
+            Some(launcher) => Ok([command_words(launcher, folder)?, words].concat()),
+        }
     }
 
     fn run_steps(
@@ -119,10 +124,9 @@ impl Builder {
             _ => programs.iter().find(|program| program.ends_with(package)).cloned().ok_or_else(
                 || {
                     let count = programs.len();
-                    CaseError {
-                        span: None,
-                        message: format!("`{package}` has {count} programs and none of that name"),
-                    }
+                    CaseError::new(format!(
+                        "`{package}` has {count} programs and none of that name"
+                    ))
                 },
             ),
         }
@@ -138,11 +142,8 @@ impl Builder {
         if ended.status.success() {
             return Ok(());
         }
-        let (exit, output) = (Exit::from(ended.status), Tail::of(log.path()));
-        Err(CaseError {
-            span: None,
-            message: format!("the build step `{program}` ended with {exit}\n{output}"),
-        })
+        let (exit, output) = (Exit::from(ended.status), Quoted(&tail(log.path())).to_string());
+        Err(CaseError::new(format!("the build step `{program}` ended with {exit}\n{output}")))
     }
 }
 
@@ -155,8 +156,8 @@ fn command_words(words: &[String], folder: &Path) -> Result<Vec<OsString>, CaseE
     Ok([program].into_iter().chain(words[1..].iter().map(OsString::from)).collect())
 }
 
-/// `PATH`, on which build steps also find this very `rocspec`.
-fn path_with_rocspec() -> Result<OsString, CaseError> {
+/// `PATH`, on which build steps and workloads also find this very `rocspec`.
+pub(crate) fn path_with_rocspec() -> Result<OsString, CaseError> {
     let own_folder = std::env::current_exe()?.parent().map(Path::to_owned);
     let inherited = std::env::var_os("PATH").unwrap_or_default();
     Ok(std::env::join_paths(std::env::split_paths(&inherited).chain(own_folder))?)

@@ -1,172 +1,159 @@
-//! A whole run: loads the cases, hands them to libtest-mimic, and concludes.
+//! A whole run: loads the cases, hands them to libtest-mimic, and tells the reporters what happens.
 
+use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
-use libtest_mimic::{Completion, FormatSetting, Trial};
-use rocspec_launch::{Launcher, Target};
-use rocspec_manifest::{Case, Folders, LoadError, Machine};
+use libtest_mimic::{Arguments, Completion, FormatSetting, Trial};
+use rocspec_launch::Launcher;
+use rocspec_manifest::Case;
 
 use crate::error::Doing;
 use crate::execute::Executor;
 use crate::prepare::Builder;
 use crate::process::Supervisor;
-use crate::report::{Caveats, Explanation};
-use crate::result::{CaseResult, Verdict};
-use crate::{Error, Options, collect};
+use crate::results::{CaseResult, Conclusion, Event, Reporter, Results, Run, Status};
+use crate::selection::{Selection, listing};
+use crate::terminal::Terminal;
+use crate::text::{Caveats, Explanation};
+use crate::{Error, Options, validate};
 
-/// How a run ended, from best to worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Conclusion {
-    /// Everything that was checked holds.
-    Held,
-    /// Something does not hold.
-    Failed,
-    /// A case could not be built or started.
-    Error,
-    /// A signal ended the run early.
-    Interrupted,
-}
-
-impl Conclusion {
-    /// The status that a command exits with.
-    pub fn exit_code(self) -> std::process::ExitCode {
-        match self {
-            Self::Held => 0,
-            Self::Failed => 1,
-            Self::Error => 2,
-            Self::Interrupted => 130,
-        }
-        .into()
-    }
-}
-
-/// Runs or lists the cases that `options` select, and prints what comes of them.
+/// Runs or lists the cases that `options` select, and reports what comes of them.
 pub fn run(options: &Options) -> Result<Conclusion, Error> {
-    let libtest = &options.libtest;
-    let targets = Target::resolve(options.backend, &options.archs)?;
-    let machines: Vec<_> = targets.iter().map(|target| Arc::new(machine(target))).collect();
-    let is_selected = |case: &Case| !libtest.is_filtered_out(&listing(case));
-    let cases = rocspec_manifest::load(&options.manifests, &machines, is_selected)?;
-    if libtest.list {
-        let _ = libtest_mimic::run(libtest, cases.iter().map(listing).collect());
-        return Ok(Conclusion::Held);
+    let selection = Selection::new(options)?;
+    let (targets, machines) = options.suite.targets()?;
+    let wanted = |case: &Case| selection.wants(case);
+    let mut cases = rocspec_manifest::load(
+        &options.suite.paths(),
+        &machines,
+        wanted,
+        validate::wrong_trace_flags,
+    )?;
+    let total = cases.len();
+    cases.retain(wanted);
+    if cases.is_empty() && !options.libtest.list {
+        return Err(Error::NothingSelected { total });
     }
-    if !cases.iter().any(is_selected) {
-        return Err(Error::NothingSelected { total: cases.len() });
+    let mut names = blake3::Hasher::new();
+    cases.iter().for_each(|case| _ = names.update(case.name().as_bytes()).update(b"\n"));
+    if let Some(shard) = selection.shard {
+        cases = shard.of(cases);
     }
-    if let Some(path) = &libtest.logfile {
+    if let Some(path) = &options.libtest.logfile {
         std::fs::File::create(path).doing(|| format!("write {path}"))?;
     }
+    if options.libtest.list {
+        let _ = libtest_mimic::run(&options.libtest, cases.iter().map(listing).collect());
+        return Ok(Conclusion::Held);
+    }
 
-    let selected: Vec<_> = cases.iter().filter(|case| is_selected(case)).collect();
-    selected.iter().try_for_each(|case| check_trace_flags(case))?;
-    let needed = targets.iter().filter(|_| selected.iter().any(|case| case.needs_gpu()));
+    let reporters = options.outputs.reporters().doing(|| "begin a report".to_owned())?;
+    let needed = targets.iter().filter(|_| cases.iter().any(Case::needs_gpu));
     let launchers = needed.map(Launcher::new).collect::<Result<Vec<_>, _>>()?;
-    let folder = run_folder()?;
-    let supervisor = Supervisor::start();
-    let on_signal = Arc::clone(&supervisor);
-    ctrlc::set_handler(move || on_signal.interrupt())
-        .map_err(std::io::Error::other)
-        .doing(|| "handle Ctrl-C".to_owned())?;
+    let supervisor = Supervisor::of_this_process().doing(|| "handle Ctrl-C".to_owned())?;
     let builder = Builder::new(Arc::clone(&supervisor));
-    let executor = Executor { launchers, supervisor: Arc::clone(&supervisor), builder };
-
-    let results = run_trials(cases, executor, options, &folder);
-    supervisor.sweep();
-    // It is empty, and so goes, unless a case that failed keeps its folder there.
-    let _ = std::fs::remove_dir(&folder);
-    if libtest.format == Some(FormatSetting::Json) {
-        eprint!("{}", Caveats(&results));
-    } else {
-        print!("{}", Caveats(&results));
-    }
-    Ok(results.iter().map(|result| conclusion(&result.verdict)).max().unwrap_or(Conclusion::Held))
-}
-
-fn machine(target: &Target) -> Machine {
-    let Target { backend, arch, gpu, gpus, wave, .. } = target.clone();
-    Machine { backend: backend.name().to_owned(), arch, gpu, gpus, wave }
-}
-
-/// A trial that is only listed or matched against the filters.
-fn listing(case: &Case) -> Trial {
-    Trial::ignorable_test(case.name(), || Ok(Completion::ignored()))
-        .with_ignored_flag(case.skip_reason().is_some())
-}
-
-/// The manifest crate cannot tell whether the flags of `trace` are right.
-fn check_trace_flags(case: &Case) -> Result<(), LoadError> {
-    if case.skip_reason().is_some() {
-        return Ok(());
-    }
-    let options = collect::options(&case.plan(&Folders::placeholders())?);
-    options
-        .map(drop)
-        .map_err(|error| case.error(error.span.unwrap_or(case.span()), &error.message).into())
+    let executor = Executor {
+        options: options.clone(),
+        launchers,
+        supervisor,
+        builder,
+        folder: run_folder()?,
+    };
+    let run = Run {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        selection: names.finalize().to_hex()[..16].to_owned(),
+        shard: selection.shard,
+        case_count: cases.len(),
+    };
+    run_cases(cases, run, executor, reporters)
 }
 
 fn run_folder() -> Result<PathBuf, Error> {
     let within = |parent: PathBuf| tempfile::Builder::new().prefix("rocspec-").tempdir_in(parent);
     let folder = within(std::env::temp_dir()).or_else(|_| within("/tmp".into()));
-    Ok(folder
-        .doing(|| "create a folder for the run; set TMPDIR to one that can be written".to_owned())?
-        .keep())
+    let action = || "create a folder for the run; set TMPDIR to one that can be written".to_owned();
+    std::path::absolute(folder.doing(action)?.keep()).doing(action)
 }
 
-/// The results, in the order of the cases.
-fn run_trials(
+/// The one stream of events, and what has come of it so far.
+struct Stream {
+    reporters: Vec<Box<dyn Reporter>>,
+    results: Vec<Option<CaseResult>>,
+    first_error: Option<io::Error>,
+}
+
+impl Stream {
+    /// A report that cannot be written stops neither the run nor the other reports.
+    fn send(&mut self, event: Event<'_>) {
+        for reporter in &mut self.reporters {
+            self.first_error = self.first_error.take().or(reporter.event(&event).err());
+        }
+    }
+}
+
+fn run_cases(
     cases: Vec<Case>,
+    run: Run,
     executor: Executor,
-    options: &Options,
-    folder: &std::path::Path,
-) -> Vec<CaseResult> {
-    let libtest = &options.libtest;
-    let runs_skipped = libtest.ignored || libtest.include_ignored;
-    let shared = Arc::new((executor, options.clone()));
-    let (sender, receiver) = mpsc::channel();
-    let trials = cases.into_iter().enumerate().map(|(index, case)| {
-        let (shared, sender, scratch) =
-            (Arc::clone(&shared), sender.clone(), folder.join(index.to_string()));
-        // A skip is decided inside the trial, since only then does libtest show its reason.
-        let is_flagged = runs_skipped && case.skip_reason().is_some();
-        let trial = Trial::ignorable_test(case.name().to_owned(), move || {
-            let (executor, options) = &*shared;
-            let result = match case.skip_reason().filter(|_| !runs_skipped) {
-                Some(reason) => CaseResult::unchecked(&case, Verdict::Ignored(reason.to_owned())),
-                None => executor.run(&case, scratch),
-            };
-            let completion = match &result.verdict {
-                Verdict::Passed | Verdict::Partial | Verdict::FailedAsExpected(_) => {
-                    Ok(Completion::Completed)
-                }
-                Verdict::Ignored(reason) => Ok(Completion::ignored_with(reason)),
-                Verdict::Interrupted => Ok(Completion::ignored_with("interrupted")),
-                Verdict::Failed | Verdict::Error(_) => {
-                    Err(Explanation { result: &result, options }.into())
-                }
-            };
-            sender.send((index, result))?;
-            completion
-        });
-        trial.with_ignored_flag(is_flagged)
+    mut reporters: Vec<Box<dyn Reporter>>,
+) -> Result<Conclusion, Error> {
+    let given = &executor.options.libtest;
+    // The cases are chosen already.
+    let mut libtest =
+        Arguments { filter: None, skip: Vec::new(), ignored: false, bench: false, ..given.clone() };
+    let is_pretty = !given.quiet
+        && given.logfile.is_none()
+        && given.format.unwrap_or_default() == FormatSetting::Pretty;
+    if is_pretty {
+        // libtest's own lines know of no partial or flaky case, and would tear the progress line.
+        libtest.logfile = Some("/dev/null".to_owned());
+        let width = cases.iter().map(|case| case.name().chars().count()).max().unwrap_or(0);
+        reporters.insert(0, Box::new(Terminal::new(given.color, width.min(100))));
+    }
+    let began = Instant::now();
+    let mut stream = Stream { reporters, results: vec![None; cases.len()], first_error: None };
+    stream.send(Event::RunStarted(&run));
+    let shared = Arc::new((executor, Mutex::new(stream)));
+    let trials = cases.into_iter().enumerate().map(|(number, case)| {
+        let shared = Arc::clone(&shared);
+        Trial::ignorable_test(case.name().to_owned(), move || {
+            let stream = || shared.1.lock().unwrap_or_else(PoisonError::into_inner);
+            stream().send(Event::CaseStarted(case.name()));
+            let result = shared.0.run(&case, number);
+            let mut stream = stream();
+            stream.send(Event::CaseFinished(&result));
+            completion(stream.results[number].insert(result))
+        })
     });
-    let summary = libtest_mimic::run(libtest, trials.collect());
-    let mut results: Vec<_> = receiver.try_iter().collect();
-    // A trial that panicked sent no result, and must not go by as if it had held.
-    let explained = results
-        .iter()
-        .filter(|(_, result)| matches!(result.verdict, Verdict::Failed | Verdict::Error(_)));
-    assert_eq!(explained.count() as u64, summary.num_failed, "a case ended without a result");
-    results.sort_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
+    let _ = libtest_mimic::run(&libtest, trials.collect());
+
+    let (executor, stream) = &*shared;
+    executor.supervisor.sweep();
+    // It is empty, and so goes, unless a case that failed keeps its folder there.
+    let _ = std::fs::remove_dir(&executor.folder);
+    let mut stream = stream.lock().unwrap_or_else(PoisonError::into_inner);
+    let cases = stream.results.drain(..).collect::<Option<_>>().ok_or(Error::Unfinished)?;
+    let results =
+        Results { schema: Results::SCHEMA, run, seconds: began.elapsed().as_secs_f64(), cases };
+    if !is_pretty {
+        eprint!("{}", Caveats(&results));
+    }
+    stream.send(Event::RunFinished(&results));
+    stream
+        .first_error
+        .take()
+        .map_or(Ok(results.conclusion()), Err)
+        .doing(|| "write a report".to_owned())
 }
 
-fn conclusion(verdict: &Verdict) -> Conclusion {
-    match verdict {
-        Verdict::Failed => Conclusion::Failed,
-        Verdict::Error(_) => Conclusion::Error,
-        Verdict::Interrupted => Conclusion::Interrupted,
-        _ => Conclusion::Held,
+fn completion(result: &CaseResult) -> Result<Completion, libtest_mimic::Failed> {
+    match result.status {
+        Status::Passed | Status::Partial | Status::Flaky | Status::FailedAsExpected => {
+            Ok(Completion::Completed)
+        }
+        Status::Ignored => Ok(Completion::Ignored { reason: result.reason.clone() }),
+        Status::Interrupted => Ok(Completion::ignored_with("interrupted")),
+        Status::Failed | Status::Error => Err(Explanation(result).into()),
     }
 }

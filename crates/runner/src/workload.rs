@@ -16,6 +16,7 @@ use rocspec_trace::rows::kinds;
 
 use crate::collect::{self, Collected};
 use crate::error::{CaseError, Doing};
+use crate::prepare::path_with_rocspec;
 use crate::process::{Ended, Stop, Supervisor};
 use crate::scratch::Scratch;
 
@@ -79,7 +80,7 @@ impl Job<'_> {
             options.counters.iter().filter(|name| !name.contains(['*', '?'])).collect();
         if names.is_empty() {
             let message = "a card collects only counters that are named in full, in a selector or after `--pmc`";
-            return Err(CaseError { span: None, message: message.to_owned() });
+            return Err(CaseError::new(message));
         }
         let run = CounterRun::create(self.launcher, &self.scratch.counters())?;
         let run = run.start_paused(options.start_paused);
@@ -94,7 +95,12 @@ impl Job<'_> {
         let Self { words, plan, scratch, .. } = self;
         // The test's own variables come last, so that they win.
         let own = plan.env.iter().map(|(name, value)| (name.as_str(), OsString::from(value)));
-        let variables = [("TMPDIR", scratch.temporary().into())].into_iter().chain(own);
+        let ours = [
+            ("TMPDIR", scratch.temporary().into()),
+            ("PATH", path_with_rocspec()?),
+            ("ROCSPEC_BACKEND", self.launcher.target().backend.name().into()),
+        ];
+        let variables = ours.into_iter().chain(own);
         let mut command = self.launcher.command_with_env(&words[0], variables);
         let is_openmp =
             matches!(plan.workload.value, Workload::Compiled { language: Language::OpenMp, .. });

@@ -1,6 +1,7 @@
 //! The subcommands, a file each.
 
 mod build;
+mod check;
 mod diff;
 mod doctor;
 mod query;
@@ -14,6 +15,7 @@ use crate::exit::Outcome;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Build(build::Build),
+    Check(check::Check),
     Diff(diff::Diff),
     Doctor(doctor::Doctor),
     Query(query::Query),
@@ -27,6 +29,7 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Build(command) => command.run(),
+            Self::Check(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Query(command) => command.run(),

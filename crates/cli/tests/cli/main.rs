@@ -8,6 +8,7 @@ mod doctor;
 mod flags;
 mod gpu_tracing;
 mod install;
+mod matrix;
 mod other_tools;
 mod reading;
 mod roctx;

@@ -33,6 +33,9 @@ impl Project {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rocspec"));
         command.args(arguments).current_dir(self.0.path());
         command.env("ROCSPEC_SYSTEM_ROOT", self.path("machine")).env_remove("ROCSPEC_BACKEND");
+        // What the CI that runs these tests has set is not meant for their own runs.
+        let of_ci = "GITHUB_ACTIONS GITHUB_STEP_SUMMARY SHARD_INDEX TOTAL_SHARDS TEST_TYPE AMDGPU_TARGETS AMDGPU_FAMILIES";
+        of_ci.split(' ').for_each(|variable| _ = command.env_remove(variable));
         command.env("NO_COLOR", "1").env_remove("NO_GRAPHICS");
         command
     }

@@ -14,9 +14,7 @@ use libtest_mimic::{Arguments, Trial};
 /// A name, the programs that must be on `PATH`, and the test.
 type Test = (&'static str, &'static [&'static str], fn());
 
-const MODULES: &[&[Test]] = &[
-    mpi::TESTS,
-];
+const MODULES: &[&[Test]] = &[mpi::TESTS];
 
 fn main() {
     let is_ci = std::env::var_os("CI").is_some();

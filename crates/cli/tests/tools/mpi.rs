@@ -39,10 +39,15 @@ expect = [
 ]"#;
 
 fn two_ranks() {
-    let project = Project::new(&[("manifests/mpi.toml", MANIFEST), ("manifests/reduce.c", PROGRAM)]);
+    let project =
+        Project::new(&[("manifests/mpi.toml", MANIFEST), ("manifests/reduce.c", PROGRAM)]);
     let mut command = project.rocspec(&["test"]);
     // Open MPI refuses root, which is who containers run as, and more ranks than cores.
-    for variable in ["OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"] {
+    for variable in [
+        "OMPI_ALLOW_RUN_AS_ROOT",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM",
+        "OMPI_MCA_rmaps_base_oversubscribe",
+    ] {
         command.env(variable, "1");
     }
     assert_contains(&stdout(&command.assert().success()), "2 passed");

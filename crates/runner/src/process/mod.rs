@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
@@ -58,11 +58,17 @@ pub(crate) struct Supervisor {
 }
 
 impl Supervisor {
-    pub(crate) fn start() -> Arc<Self> {
-        let supervisor = Arc::<Self>::default();
-        let watchdog = Arc::clone(&supervisor);
-        std::thread::spawn(move || watchdog.watch());
-        supervisor
+    /// There is one, since it takes over SIGINT, SIGTERM and SIGHUP.
+    pub(crate) fn of_this_process() -> io::Result<Arc<Self>> {
+        static ONLY: OnceLock<Result<Arc<Supervisor>, String>> = OnceLock::new();
+        let start = || {
+            let supervisor = Arc::<Self>::default();
+            let (watchdog, on_signal) = (Arc::clone(&supervisor), Arc::clone(&supervisor));
+            ctrlc::set_handler(move || on_signal.interrupt()).map_err(|error| error.to_string())?;
+            std::thread::spawn(move || watchdog.watch());
+            Ok(supervisor)
+        };
+        ONLY.get_or_init(start).clone().map_err(io::Error::other)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -106,7 +112,7 @@ impl Supervisor {
     }
 
     /// Stops every program, and any that is started from now on.
-    pub(crate) fn interrupt(&self) {
+    fn interrupt(&self) {
         self.state().interrupted = true;
         self.changed.notify_one();
     }
