@@ -1,5 +1,7 @@
 //! Tests one claim on groups of rows.
 
+use std::fmt;
+
 use rocspec_manifest::{Aggregate, Claim, Filter, Glob, NumberCondition, RowExpectation, Sequence};
 use rocspec_trace::rows::{Field, Rows, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -87,16 +89,21 @@ impl<'a> Subject<'a> {
         baseline: &mut Baseline<'_>,
     ) -> Result<(), Failure> {
         let count = part.rows.len();
-        let (value, found) = match self.divisor {
-            Some(_) => ratio(count as f64, part.divisor.len() as f64, Unit::Count)?,
-            None => (count as f64, rows_in_words(count)),
-        };
+        let divisor = self.divisor.map(|_| part.divisor.len() as f64);
+        let figure = Figure { own: count as f64, divisor, unit: Unit::Count };
+        let value = figure.value()?;
+        let found = || divisor.map_or_else(|| rows_in_words(count), |_| figure.to_string());
         compare(
             condition,
             value,
             baseline,
             || self.figure_key(part, "count"),
-            |stored| Failure { found: found + stored, details: self.commonest_names(&part.rows) },
+            |stored| {
+                // Where none need be there, each row that is there is one too many.
+                let surplus = part.rows.iter().copied().take_while(|_| condition.allows_zero());
+                Failure::with_details(found() + stored, self.commonest_names(&part.rows))
+                    .blaming(&self.view, surplus)
+            },
         )
     }
 
@@ -121,17 +128,19 @@ impl<'a> Subject<'a> {
     ) -> Result<(), Failure> {
         // Only a `count` that allows 0 lets an empty selection get here.
         let Some(own) = aggregate(function, field, &self.view, &part.rows)? else { return Ok(()) };
-        let (value, found) = match &self.divisor {
-            Some(view) => ratio(
-                own,
-                aggregate(function, field, view, &part.divisor)?.unwrap_or(0.0),
-                field.unit,
-            )?,
-            None => (own, show_number(own, field.unit)),
+        let divisor = match &self.divisor {
+            Some(view) => Some(aggregate(function, field, view, &part.divisor)?.unwrap_or(0.0)),
+            None => None,
         };
+        let figure = Figure { own, divisor, unit: field.unit };
         let key = || self.figure_key(part, &format!("{function} of {}", field.name));
-        compare(condition, value, baseline, key, |stored| {
-            Failure::new(format!("{found} over {}{stored}", rows_in_words(part.rows.len())))
+        compare(condition, figure.value()?, baseline, key, |stored| {
+            let column = self.view.column(field.name);
+            let is_of_one_row = !matches!(function, Aggregate::Sum | Aggregate::Mean);
+            let decides =
+                |&row: &usize| is_of_one_row && self.view.get(row, column).number() == Some(own);
+            Failure::new(format!("{figure} over {}{stored}", rows_in_words(part.rows.len())))
+                .blaming(&self.view, part.rows.iter().copied().filter(decides))
         })
     }
 
@@ -148,7 +157,7 @@ impl<'a> Subject<'a> {
         };
         let mut names = FxHashSet::default();
         let mut details = Vec::new();
-        let mut wrong = 0;
+        let mut wrong = Vec::new();
         for &row in &part.rows {
             let mut stored = f64::NAN;
             let value =
@@ -160,10 +169,8 @@ impl<'a> Subject<'a> {
                         "two rows called {}, but `each` stores baselines by name",
                         quoted(name)
                     );
-                    return Err(Failure {
-                        found,
-                        details: vec!["compare a `median` instead".to_owned()],
-                    });
+                    let advice = "compare a `median` instead".to_owned();
+                    return Err(Failure::with_details(found, vec![advice]));
                 }
                 stored = baseline
                     .number(self.key(part, &format!("{} of {name:?}", field.field.name)), value)?;
@@ -171,8 +178,8 @@ impl<'a> Subject<'a> {
             if predicate.test(row, stored) == Some(true) {
                 continue;
             }
-            wrong += 1;
-            if wrong <= EXAMPLES {
+            wrong.push(row);
+            if wrong.len() <= EXAMPLES {
                 let stored = stored_field.filter(|_| !stored.is_nan()).map(|field| {
                     format!(", against a baseline of {}", show_number(stored, field.field.unit))
                 });
@@ -184,13 +191,11 @@ impl<'a> Subject<'a> {
                 ));
             }
         }
-        if wrong == 0 {
+        if wrong.is_empty() {
             return Ok(());
         }
-        Err(Failure {
-            found: format!("false of {wrong} of {}", rows_in_words(part.rows.len())),
-            details,
-        })
+        let found = format!("false of {} of {}", wrong.len(), rows_in_words(part.rows.len()));
+        Err(Failure::with_details(found, details).blaming(&self.view, wrong))
     }
 
     fn sequence(
@@ -235,19 +240,38 @@ impl<'a> Subject<'a> {
         }
         let should_be = wanted.get(agreeing).map_or("absent".to_owned(), show);
         let is = rows.get(agreeing).map_or("absent".to_owned(), |&row| quoted(self.view.name(row)));
-        Err(Failure {
-            found: format!("{} for a sequence of {}", rows_in_words(rows.len()), wanted.len()),
-            details: vec![format!("row {} should be {should_be}, but is {is}", agreeing + 1)],
-        })
+        let found = format!("{} for a sequence of {}", rows_in_words(rows.len()), wanted.len());
+        let details = vec![format!("row {} should be {should_be}, but is {is}", agreeing + 1)];
+        Err(Failure::with_details(found, details).blaming(&self.view, rows.get(agreeing).copied()))
     }
 }
 
-fn ratio(own: f64, divisor: f64, unit: Unit) -> Result<(f64, String), Failure> {
-    let quotient = format!("{} / {}", show_number(own, unit), show_number(divisor, unit));
-    if divisor == 0.0 {
-        return Err(Failure::new(format!("a division by 0: {quotient}")));
+/// A count or an aggregate, with that of `ratio_to`. It is put in words only if it is wrong.
+struct Figure {
+    own: f64,
+    divisor: Option<f64>,
+    unit: Unit,
+}
+
+impl Figure {
+    fn value(&self) -> Result<f64, Failure> {
+        if self.divisor == Some(0.0) {
+            return Err(Failure::new(format!("a division by 0: {self}")));
+        }
+        Ok(self.own / self.divisor.unwrap_or(1.0))
     }
-    Ok((own / divisor, format!("{quotient} = {}", show_number(own / divisor, Unit::Count))))
+}
+
+impl fmt::Display for Figure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&show_number(self.own, self.unit))?;
+        let Some(divisor) = self.divisor else { return Ok(()) };
+        write!(out, " / {}", show_number(divisor, self.unit))?;
+        if divisor != 0.0 {
+            write!(out, " = {}", show_number(self.own / divisor, Unit::Count))?;
+        }
+        Ok(())
+    }
 }
 
 /// `None` if there are no rows, and the function has no value then.
@@ -262,7 +286,10 @@ fn aggregate(
         let missing = || Failure::new(format!("{} has no {}", view.describe(row), field.name));
         view.get(row, column).number().ok_or_else(missing)
     };
-    let mut values = rows.iter().map(number).collect::<Result<Vec<_>, _>>()?;
+    let mut values = Vec::with_capacity(rows.len());
+    for row in rows {
+        values.push(number(row)?);
+    }
     let sum = values.iter().fold(0.0, |sum, value| sum + value);
     Ok(match function {
         Aggregate::Sum => Some(sum),

@@ -59,8 +59,6 @@ impl Baseline<'_> {
 }
 
 fn missing(key: &str) -> Failure {
-    Failure {
-        found: format!("no baseline is stored for {key}"),
-        details: vec!["store one with `rocspec test --save-baseline`".to_owned()],
-    }
+    let advice = "store one with `rocspec test --save-baseline`".to_owned();
+    Failure::with_details(format!("no baseline is stored for {key}"), vec![advice])
 }

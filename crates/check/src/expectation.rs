@@ -20,13 +20,22 @@ pub(crate) fn check(
     baseline: &mut Baseline<'_>,
 ) -> Vec<Check> {
     match expectation {
-        Expectation::Rows(expectation) => check_rows(expectation, rows, baseline),
+        Expectation::Rows(expectation) => {
+            let mut checks = check_rows(expectation, rows, baseline);
+            for check in &mut checks {
+                if let Outcome::Failed(failure) = &mut check.outcome {
+                    crate::timeline::illustrate(failure, Some(expectation), rows);
+                }
+            }
+            checks
+        }
         Expectation::Any(alternatives) => vec![check_any(alternatives, rows, baseline)],
     }
 }
 
 fn check_any(any: &Spanned<Vec<Expectation>>, rows: &Rows, baseline: &mut Baseline<'_>) -> Check {
     let mut details = Vec::new();
+    let mut timeline = None;
     let mut verdicts = Vec::new();
     let mut expected = Vec::new();
     for alternative in &any.value {
@@ -37,6 +46,7 @@ fn check_any(any: &Spanned<Vec<Expectation>>, rows: &Rows, baseline: &mut Baseli
             match &check.outcome {
                 Outcome::Failed(failure) => {
                     details.push(format!("{}: found {}", check.expected, failure.found));
+                    timeline = timeline.or_else(|| failure.timeline.clone());
                 }
                 skipped @ Outcome::Skipped(_) => verdict = skipped.clone(),
                 Outcome::Held => {}
@@ -49,7 +59,8 @@ fn check_any(any: &Spanned<Vec<Expectation>>, rows: &Rows, baseline: &mut Baseli
     let outcome = if verdicts.contains(&Outcome::Held) {
         Outcome::Held
     } else {
-        let failure = Failure { found: "that no alternative holds".to_owned(), details };
+        let failure =
+            Failure { timeline, ..Failure::with_details("that no alternative holds", details) };
         verdicts.pop().unwrap_or(Outcome::Failed(failure))
     };
     Check { span: Some(any.span), expected: expected.join(" or "), outcome }
@@ -208,10 +219,10 @@ impl<'a> Groups<'a> {
         let key = || format!("{}: {figure}", self.subject.expectation.selection);
         crate::assertion::compare(&per.count, self.parts.len() as f64, baseline, key, |stored| {
             let labels = self.parts.iter().take(EXAMPLES).map(|part| part.label.clone());
-            Failure {
-                found: format!("{} {figure}{stored}", self.parts.len()),
-                details: labels.collect(),
-            }
+            Failure::with_details(
+                format!("{} {figure}{stored}", self.parts.len()),
+                labels.collect(),
+            )
         })
     }
 
@@ -221,14 +232,17 @@ impl<'a> Groups<'a> {
         if self.subject.expectation.per.is_none() || failed == 0 {
             return failures.pop().map_or(Ok(()), |(_, failure)| Err(failure));
         }
+        let (first, failure) = &mut failures[0];
+        let mut whole = Failure::new(format!("{failed} of {} groups differ", self.parts.len()));
+        whole.at_fault = std::mem::take(&mut failure.at_fault);
+        if whole.at_fault.is_empty() {
+            whole = whole.blaming(&self.subject.view, first.rows.iter().copied());
+        }
         let lines = failures.into_iter().take(EXAMPLES).flat_map(|(part, failure)| {
             let details = failure.details.into_iter().take(1).map(|line| format!("  {line}"));
             [format!("{}: {}", part.label, failure.found)].into_iter().chain(details)
         });
-        Err(Failure {
-            found: format!("{failed} of {} groups differ", self.parts.len()),
-            details: lines.collect(),
-        })
+        Err(Failure { details: lines.collect(), ..whole })
     }
 }
 
@@ -241,17 +255,18 @@ fn split(
         Predicate::Relation(targets) if targets.kind() == RelationKind::Inside => Some(&**targets),
         _ => None,
     });
-    let key_of = |view: &View<'_>, inside: Option<&Targets<'_>>, row| match group {
-        Group::Field(field) => view.get(row, view.column(field.name)),
+    let key_of = |view: &View<'_>, column, inside: Option<&Targets<'_>>, row| match group {
+        Group::Field(_) => view.get(row, column),
         Group::Inside => {
             inside.and_then(|targets| targets.holder(row)).map_or(Value::Missing, Value::Int)
         }
     };
     let view = selected.view;
+    let column = view.column(group_name(group));
     let mut parts: Vec<Part> = Vec::new();
     let mut positions = FxHashMap::default();
     for &row in &selected.rows {
-        let key = key_of(&view, inside, row);
+        let key = key_of(&view, column, inside, row);
         if key == Value::Missing {
             return Err(Failure::new(format!(
                 "{} has no {}",
@@ -271,8 +286,11 @@ fn split(
     }
     if let Some(divisor) = divisor {
         let inside = inside.map(|targets| targets.for_table(divisor.view)).transpose()?;
+        let column = divisor.view.column(group_name(group));
         for &row in &divisor.rows {
-            if let Some(&position) = positions.get(&key_of(&divisor.view, inside.as_ref(), row)) {
+            if let Some(&position) =
+                positions.get(&key_of(&divisor.view, column, inside.as_ref(), row))
+            {
                 parts[position].divisor.push(row);
             }
         }

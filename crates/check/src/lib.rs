@@ -5,17 +5,20 @@
 
 mod assertion;
 mod baseline;
+mod cursor;
 mod expectation;
 mod invariants;
 mod relation;
 mod select;
+mod timeline;
 mod view;
 
 use rocspec_manifest::{Expectation, Span};
-use rocspec_trace::rows::Rows;
+use rocspec_trace::rows::{Placement, Rows};
 use serde::{Deserialize, Serialize};
 
 pub use baseline::{Baseline, Figures, Stored};
+pub use timeline::{Bar, Queued, Role, Timeline};
 
 /// One assertion and what came of it.
 #[derive(Debug, Clone, PartialEq)]
@@ -47,12 +50,33 @@ pub struct Failure {
     pub found: String,
     /// A few more lines, such as the first rows at fault or the nearest names.
     pub details: Vec<String>,
+    /// The rows concerned, if they have times.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<Box<Timeline>>,
+    /// The ids of the first rows at fault, until the timeline is made of them.
+    #[serde(skip)]
+    at_fault: Vec<i64>,
 }
 
 impl Failure {
     /// A failure with no details.
     pub fn new(found: impl Into<String>) -> Self {
-        Self { found: found.into(), details: Vec::new() }
+        Self::with_details(found, Vec::new())
+    }
+
+    /// A failure with a few more lines.
+    pub fn with_details(found: impl Into<String>, details: Vec<String>) -> Self {
+        Self { found: found.into(), details, ..Self::default() }
+    }
+
+    /// Names the rows at fault.
+    fn blaming(mut self, view: &view::View<'_>, rows: impl IntoIterator<Item = usize>) -> Self {
+        // Only traced rows have ids that no other kind shares.
+        if view.table.kind().placement != Placement::Untimed {
+            let first = rows.into_iter().take(timeline::MAX_AT_FAULT);
+            self.at_fault = first.map(|row| view.id(row)).collect();
+        }
+        self
     }
 }
 

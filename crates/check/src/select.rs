@@ -201,10 +201,8 @@ impl<'a> Selected<'a> {
             let reasons: Vec<_> = at_fault.map(|predicate| predicate.explain(row)).collect();
             format!("{}: {}", self.view.describe(row), reasons.join(", "))
         };
-        Failure {
-            found: found.to_owned(),
-            details: rows.iter().take(EXAMPLES).map(explain).collect(),
-        }
+        Failure::with_details(found, rows.iter().take(EXAMPLES).map(explain).collect())
+            .blaming(&self.view, rows.iter().copied())
     }
 }
 
@@ -221,8 +219,6 @@ fn unmatched(view: &View<'_>, glob: &Glob) -> Failure {
     let distinct = names.filter(|name| seen.insert(*name)).take(MAX_CANDIDATES);
     let wanted = glob.as_str().replace('*', "");
     let nearest: Vec<_> = nearest(&wanted, distinct, EXAMPLES).into_iter().map(quoted).collect();
-    Failure {
-        found: format!("no {kind} row matches {glob}"),
-        details: vec![format!("nearest: {}", nearest.join(", "))],
-    }
+    let details = vec![format!("nearest: {}", nearest.join(", "))];
+    Failure::with_details(format!("no {kind} row matches {glob}"), details)
 }

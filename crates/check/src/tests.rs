@@ -251,3 +251,54 @@ fn a_trace_that_cannot_be_true_fails_unasked() {
     rows.lost = 1;
     assert_eq!(broken_rules(&rows), ["a trace that lost no record"]);
 }
+
+fn timeline(expectation: &str, rows: &mut Rows) -> Option<Box<Timeline>> {
+    let failures = run(expectation, rows).into_iter().find_map(|check| match check.outcome {
+        Outcome::Failed(failure) => Some(failure),
+        _ => None,
+    });
+    failures.expect(expectation).timeline
+}
+
+#[test]
+fn a_timeline_has_the_rows_at_fault_among_the_selection_and_the_targets() {
+    // `!` is at fault, `s` selected and `t` a target.
+    for (expectation, wanted) in [
+        ("copy = '*', inside = 'step'", "t2 s3 t6 !9"),
+        ("kernel = 'fft', count = 0", "!5 !7"),
+        ("kernel = 'fft', count = 3", "s5 s7"),
+        ("kernel = '*', max = { duration = '< 1ns' }", "s4 s5 !7"),
+        ("kernel = '*', sequence = ['load*', 'other', 'fft']", "s4 !5 s7"),
+        ("kernel = '*', per = { queue = 2 }, count = 2", "s4 s5 !7"),
+        ("marker = 'done', where = { inside = 'step' }", "t2 t6 !10"),
+        ("any = [{ marker = 'main', closed = true }, { marker = 'absent' }]", "!1"),
+        ("marker = 'absent'", ""),
+    ] {
+        let bars = timeline(expectation, &mut trace()).map_or(Vec::new(), |line| line.bars);
+        let show = |bar: &Bar| format!("{}{}", ["!", "s", "t"][bar.role as usize], bar.id);
+        assert_eq!(bars.iter().map(show).collect::<Vec<_>>().join(" "), wanted, "{expectation}");
+        assert!(bars.iter().all(|bar| bar.end.is_none() == (bar.name == "main")));
+    }
+}
+
+#[test]
+fn a_timeline_of_many_rows_keeps_those_around_the_fault() {
+    let mut rows = Rows::default();
+    for id in 0..1000 {
+        let fields = format!("id={id} start={id}0 end={id}5 depth={}", u8::from(id == 700));
+        add(&mut rows, &kinds::MARKER, &format!("step | {fields}"));
+    }
+    let line = timeline("marker = 'step', each = { depth = 0 }", &mut rows).unwrap();
+    assert!(line.is_excerpt);
+    assert!(line.bars.iter().map(|bar| bar.id).eq(692..708));
+}
+
+#[test]
+fn a_cursor_finds_what_a_binary_search_finds_wherever_it_stood() {
+    let list: Vec<i64> = (0..30).map(|number| number / 2 * 2).collect();
+    let cursor = cursor::Cursor::default();
+    for limit in (-1..32).flat_map(|from| (-1..32).flat_map(move |to| [from, to])) {
+        let is_before = |&item: &i64| item < limit;
+        assert_eq!(cursor.partition_point(&list, is_before), list.partition_point(is_before));
+    }
+}

@@ -5,7 +5,7 @@ use rocspec_trace::rows::{Kind, Placement, Rows, Table, Texts, Unit, Value};
 /// How many rows or names a failure lists.
 pub(crate) const EXAMPLES: usize = 3;
 /// How much of one name a message shows.
-const NAME_CHARACTERS: usize = 160;
+pub(crate) const NAME_CHARACTERS: usize = 160;
 
 /// A stretch of time in nanoseconds. One that never ended lasts to `i64::MAX`.
 #[derive(Debug, Clone, Copy)]

@@ -4,6 +4,8 @@ mod after;
 mod inside;
 mod overlaps;
 
+use std::cell::Cell;
+
 use rocspec_manifest::{Relation, RelationKind};
 use rocspec_trace::rows::{Rows, Unit, Value, kinds};
 use rustc_hash::FxHashMap;
@@ -12,6 +14,7 @@ use self::after::Finishes;
 use self::inside::Nests;
 use self::overlaps::Coverage;
 use crate::Failure;
+use crate::cursor::Cursor;
 use crate::select::{Selected, Truth};
 use crate::view::{Interval, View, show_number};
 
@@ -26,7 +29,7 @@ struct Timed {
 enum Index {
     Inside(Nests),
     /// Their ids, in order.
-    Parent(Vec<i64>),
+    Parent(Vec<i64>, Cursor),
     After(Finishes),
     Overlaps(Coverage),
 }
@@ -36,7 +39,10 @@ pub(crate) struct Targets<'a> {
     relation: &'a Relation,
     rows: &'a Rows,
     subject: Columns<'a>,
-    indexes: FxHashMap<Key, Index>,
+    indexes: Vec<Index>,
+    places: FxHashMap<Key, usize>,
+    /// The row that was last looked up, and the place of its index.
+    last: Cell<Option<(usize, Option<usize>)>>,
 }
 
 /// The process and the values of `same`. An empty vector costs no allocation.
@@ -69,6 +75,12 @@ impl<'a> Columns<'a> {
         (!same.contains(&Value::Missing)).then(|| (self.view.get(row, self.process), same))
     }
 
+    /// Neighbouring rows nearly always do, which spares making and hashing a key for each.
+    fn have_one_key(&self, a: usize, b: usize) -> bool {
+        let agree = |&column: &Option<usize>| self.view.get(a, column) == self.view.get(b, column);
+        agree(&self.process) && self.same.iter().all(agree)
+    }
+
     fn queue(&self, row: usize) -> Option<after::Queue> {
         Some((self.view.get(row, self.device).int(), self.view.get(row, self.queue).int()?))
     }
@@ -85,9 +97,10 @@ impl<'a> Columns<'a> {
         let ran = rows.iter().filter_map(|&row| self.ran(row));
         match kind {
             RelationKind::Inside => Index::Inside(Nests::new(ran.collect())),
-            RelationKind::Parent => {
-                Index::Parent(rows.iter().map(|&row| self.view.id(row)).collect())
-            }
+            RelationKind::Parent => Index::Parent(
+                rows.iter().map(|&row| self.view.id(row)).collect(),
+                Cursor::default(),
+            ),
             RelationKind::Overlaps => Index::Overlaps(Coverage::new(ran.collect())),
             RelationKind::After => Index::After(Finishes::new(rows.iter().map(|&row| {
                 // Work that never started has not ended either.
@@ -107,22 +120,24 @@ impl<'a> Targets<'a> {
         let selected = Selected::target(&relation.target, rows)?;
         let columns = Columns::new(selected.view, relation);
         let mut groups = FxHashMap::<Key, Vec<usize>>::default();
-        for row in selected.rows {
+        for run in selected.rows.chunk_by(|&a, &b| columns.have_one_key(a, b)) {
+            let row = run[0];
             let key = columns.key(row).ok_or_else(|| {
                 Failure::new(format!(
                     "{} lacks a value that `same` needs",
                     columns.view.describe(row)
                 ))
             })?;
-            groups.entry(key).or_default().push(row);
+            groups.entry(key).or_default().extend(run);
         }
-        let indexes =
-            groups.into_iter().map(|(key, rows)| (key, columns.index(relation.kind, &rows)));
+        let indexes = groups.values().map(|rows| columns.index(relation.kind, rows)).collect();
         Ok(Self {
             relation,
             rows,
             subject: Columns::new(subject, relation),
-            indexes: indexes.collect(),
+            indexes,
+            places: groups.into_keys().zip(0..).collect(),
+            last: Cell::new(None),
         })
     }
 
@@ -135,14 +150,24 @@ impl<'a> Targets<'a> {
         self.relation.kind
     }
 
+    /// The targets that agree with the row, if any do; `None` if it lacks a value of `same`.
+    fn index_for(&self, row: usize) -> Option<Option<&Index>> {
+        let place = match self.last.get() {
+            Some((last, place)) if self.subject.have_one_key(last, row) => place,
+            _ => self.places.get(&self.subject.key(row)?).copied(),
+        };
+        self.last.set(Some((row, place)));
+        Some(place.map(|place| &self.indexes[place]))
+    }
+
     pub(crate) fn test(&self, row: usize) -> Truth {
         let subject = &self.subject;
-        let Some(index) = self.indexes.get(&subject.key(row)?) else { return Some(false) };
+        let Some(index) = self.index_for(row)? else { return Some(false) };
         Some(match index {
             Index::Inside(nests) => nests.innermost(subject.placed(row)?).is_some(),
-            Index::Parent(ids) => {
+            Index::Parent(ids, cursor) => {
                 let parent = subject.view.get(row, subject.parent).int();
-                parent.is_some_and(|parent| ids.binary_search(&parent).is_ok())
+                parent.is_some_and(|parent| cursor.finds(ids, parent))
             }
             Index::After(finishes) => finishes.all_before(subject.ran(row)?, subject.queue(row)),
             Index::Overlaps(coverage) => {
@@ -157,7 +182,7 @@ impl<'a> Targets<'a> {
 
     /// The id of the innermost target that holds the row.
     pub(crate) fn holder(&self, row: usize) -> Option<i64> {
-        match self.indexes.get(&self.subject.key(row)?)? {
+        match self.index_for(row)?? {
             Index::Inside(nests) => nests.innermost(self.subject.placed(row)?),
             _ => None,
         }
@@ -168,7 +193,7 @@ impl<'a> Targets<'a> {
         let Some(holds) = self.test(row) else {
             return format!("a value that `{}` needs is missing", self.kind().key());
         };
-        let index = subject.key(row).and_then(|key| self.indexes.get(&key));
+        let index = self.index_for(row).flatten();
         match (index, subject.ran(row)) {
             (None, _) if self.relation.same.is_empty() => "its process has no target".to_owned(),
             (None, _) => "no target agrees with it in `same`".to_owned(),
