@@ -1,6 +1,10 @@
-//! How results are shown: a [`Table`] for terminals and spreadsheets, and figures in their [`units`].
+//! How results are shown: a [`Table`] for terminals and spreadsheets, a [`Page`] for browsers,
+//! text that is safe in [`markup`], and figures in their [`units`].
 
+pub mod markup;
+mod page;
 mod table;
 pub mod units;
 
+pub use page::Page;
 pub use table::{Cell, Table};
