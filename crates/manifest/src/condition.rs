@@ -173,9 +173,9 @@ impl NumberCondition {
         self.alternatives.iter().any(Comparison::uses_baseline)
     }
 
-    /// Whether a count of 0 fits, whatever is stored.
+    /// Whether a count of 0 fits, even beside a baseline that is not 0.
     pub fn allows_zero(&self) -> bool {
-        self.holds(0.0, f64::NAN)
+        self.holds(0.0, 1.0)
     }
 
     /// Whether 0 is the only count that fits, as in `0`, `"< 1"` or `"<= 0"`.

@@ -9,7 +9,7 @@ use crate::results::Conclusion;
 use crate::{Error, Options};
 
 #[derive(Parser)]
-struct Arguments {
+struct TestTarget {
     #[command(flatten)]
     options: Options,
 }
@@ -24,7 +24,7 @@ struct Arguments {
 /// ```
 #[allow(clippy::needless_doctest_main, reason = "the example is the whole of a test target")]
 pub fn harness(manifests: impl AsRef<Path>) -> ExitCode {
-    let mut options = Arguments::parse().options;
+    let mut options = TestTarget::parse().options;
     if options.suite.manifests.is_empty() {
         options.suite.manifests.push(manifests.as_ref().to_owned());
     }
