@@ -8,6 +8,9 @@ on:
 permissions:
   contents: read
 
+env:
+  CARGO_INCREMENTAL: "0"
+
 jobs:
   checks:
     runs-on: ubuntu-24.04
@@ -15,3 +18,90 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: bash .ci/run
+
+  matrix:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    outputs:
+      jobs: ${{ steps.matrix.outputs.jobs }}
+    steps:
+      - uses: actions/checkout@v4
+      - id: matrix
+        env:
+          # Real cards run only what has been merged; see docs/ci.md.
+          ROCSPEC_CI_CARDS: ${{ github.event_name == 'push' && vars.ROCSPEC_CI_CARDS || '' }}
+        run: |
+          jobs=$(cargo xtask matrix)
+          echo "jobs=$jobs" >> "$GITHUB_OUTPUT"
+
+  test:
+    name: ${{ matrix.name }}
+    needs: matrix
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.matrix.outputs.jobs) }}
+    # A pull request's own code made its matrix, so that has no say in where it runs.
+    runs-on: ${{ github.event_name == 'push' && matrix.runner || 'ubuntu-24.04' }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      # A self-hosted runner keeps its own caches.
+      - if: runner.environment == 'github-hosted'
+        uses: Swatinem/rust-cache@v2
+        with:
+          shared-key: rocspec
+      - if: runner.environment == 'github-hosted'
+        uses: actions/cache@v4
+        with:
+          path: ~/.cache/rocspec/toolchains
+          key: rocspec-${{ runner.os }}-${{ hashFiles('crates/toolchain/**') }}
+      - name: Run the manifests
+        env:
+          NAME: ${{ matrix.name }}
+          BACKEND: ${{ matrix.backend }}
+          ARCH: ${{ matrix.arch }}
+          SHARD: ${{ matrix.shard }}
+        run: |
+          mkdir -p results
+          cargo xtask test --backend "$BACKEND" --arch "$ARCH" --shard "$SHARD" \
+            --json "results/$NAME.json" --junit "results/$NAME.xml"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: results-${{ matrix.name }}
+          path: results/
+          overwrite: true
+
+  report:
+    needs: test
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: Swatinem/rust-cache@v2
+        with:
+          shared-key: rocspec
+          save-if: false
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: results-*
+          merge-multiple: true
+          path: results
+      - name: Merge the results
+        run: |
+          cargo run --release --package rocspec -- report results/*.json \
+            --github --html report.html --junit report.xml
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: report
+          path: report.*
+          overwrite: true
+      # The files cannot show that every shard of an architecture is missing.
+      - if: needs.test.result != 'success'
+        run: |
+          echo "::error::A job of the matrix did not succeed."
+          exit 1

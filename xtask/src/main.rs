@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds `rocspec` and runs it on this repository.
 
 mod bench;
+mod matrix;
 mod workspace;
 
 use std::ffi::OsString;
@@ -24,12 +25,15 @@ enum Task {
         /// Only the groups whose names contain this
         filter: Option<String>,
     },
+    /// Print the jobs of CI as GitHub's matrix, in JSON
+    Matrix(matrix::Matrix),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Test { arguments } => rocspec_on_manifests("test", &arguments),
         Task::Bench { filter } => bench::run(&filter.unwrap_or_default()),
+        Task::Matrix(matrix) => matrix.to_json().map(|jobs| println!("{jobs}")),
     };
     outcome.map_or_else(
         |error| {
