@@ -17,7 +17,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: bash .ci/run
+      # Tests that fail on purpose must not annotate the change.
+      - run: env -u GITHUB_ACTIONS bash .ci/run
 
   matrix:
     runs-on: ubuntu-24.04
@@ -65,6 +66,7 @@ jobs:
           SHARD: ${{ matrix.shard }}
         run: |
           mkdir -p results
+          unset GITHUB_ACTIONS # The job `report` annotates, once.
           cargo xtask test --backend "$BACKEND" --arch "$ARCH" --shard "$SHARD" \
             --json "results/$NAME.json" --junit "results/$NAME.xml"
       - if: ${{ !cancelled() }}
