@@ -48,7 +48,11 @@ pub fn run(options: &Options) -> Result<Conclusion, Error> {
         return Ok(Conclusion::Held);
     }
 
-    let reporters = options.outputs.reporters().doing(|| "begin a report".to_owned())?;
+    let reporters = match options.libtest.format {
+        Some(FormatSetting::Json) => options.outputs.reporters_off_stdout(),
+        _ => options.outputs.reporters(),
+    };
+    let reporters = reporters.doing(|| "begin a report".to_owned())?;
     let needed = targets.iter().filter(|_| cases.iter().any(Case::needs_gpu));
     let launchers = needed.map(Launcher::new).collect::<Result<Vec<_>, _>>()?;
     let supervisor = Supervisor::of_this_process().doing(|| "handle Ctrl-C".to_owned())?;

@@ -5,6 +5,7 @@ mod check;
 mod diff;
 mod doctor;
 mod query;
+mod report;
 mod run;
 mod summary;
 mod test;
@@ -19,9 +20,10 @@ pub enum Command {
     Diff(diff::Diff),
     Doctor(doctor::Doctor),
     Query(query::Query),
+    Report(report::Report),
     Run(run::Run),
     Summary(summary::Summary),
-    Test(test::Test),
+    Test(Box<test::Test>),
     Trace(trace::Trace),
 }
 
@@ -33,6 +35,7 @@ impl Command {
             Self::Diff(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Query(command) => command.run(),
+            Self::Report(command) => command.run(),
             Self::Run(command) => command.run(),
             Self::Summary(command) => command.run(),
             Self::Test(command) => command.run(),

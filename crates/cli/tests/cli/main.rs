@@ -11,6 +11,7 @@ mod install;
 mod matrix;
 mod other_tools;
 mod reading;
+mod reports;
 mod roctx;
 mod run;
 mod software_gpu;

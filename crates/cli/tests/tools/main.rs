@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod browser;
 mod mpi;
 #[allow(dead_code, reason = "shared with the `cli` tests, which use all of it")]
 #[path = "../cli/support.rs"]
@@ -14,7 +15,7 @@ use libtest_mimic::{Arguments, Trial};
 /// A name, the programs that must be on `PATH`, and the test.
 type Test = (&'static str, &'static [&'static str], fn());
 
-const MODULES: &[&[Test]] = &[mpi::TESTS];
+const MODULES: &[&[Test]] = &[browser::TESTS, mpi::TESTS];
 
 fn main() {
     let is_ci = std::env::var_os("CI").is_some();
