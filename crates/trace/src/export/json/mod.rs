@@ -15,8 +15,7 @@ use serde_json::{Value, json};
 
 use self::kinds::{ARRAYS, Operations, Place};
 use self::records::{
-    Collection, CounterValue, Dispatch, DispatchData, Handle, Message, Own, Record, Timing,
-    agent_handle,
+    Collection, CounterValue, Dispatch, DispatchData, Handle, Own, Record, Timing, agent_handle,
 };
 use super::extras::{Extra, Info};
 use super::file::{self, Encoder, List};
@@ -105,7 +104,7 @@ impl Encoder for Json<'_> {
         let (size, own) = match event.detail {
             Detail::Counter(counter) => return self.count(event, counter),
             Detail::Marker(marker) => {
-                self.messages.push(&Message { key: event.correlation, value: marker.text })?;
+                records::write_message(self.messages.item()?, event.correlation, marker.text)?;
                 (64, Own::Marker {})
             }
             Detail::Call(call) => (64, Own::Call { args: spelling::arguments(call).collect() }),
@@ -137,15 +136,8 @@ impl Encoder for Json<'_> {
             }
         };
         let Some(Place { array, kind }) = kinds::place(event.domain()) else { return Ok(()) };
-        self.arrays[array].push(&Record {
-            size,
-            kind,
-            operation: self.operations.number(kind, event),
-            timing: Timing::of(event),
-            thread_id: event.thread,
-            own,
-            rocspec: Extra::of(event),
-        })
+        let operation = self.operations.number(kind, event);
+        Record { size, kind, operation, event, own }.write(self.arrays[array].item()?)
     }
 
     fn finish(mut self, path: &Path) -> io::Result<()> {

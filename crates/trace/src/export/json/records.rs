@@ -1,6 +1,9 @@
 //! The shapes that events have in `results.json`.
 
+use std::io::{self, Write};
+
 use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 
 use crate::export::extras::{Extra, is_default};
 use crate::export::spelling::SpeltArgument;
@@ -16,19 +19,68 @@ pub(super) fn agent_handle(node: Option<u32>) -> Handle {
     Handle { handle: node.map_or(0, |node| u64::from(node) + 1) }
 }
 
-#[derive(Serialize)]
+/// An item of `buffer_records`. There may be millions, and serde spends most of its time on
+/// escaping their keys, so the fields that all of them have are written directly.
 pub(super) struct Record<'a> {
     /// That of AMD's C structure, by which readers tell its versions apart.
     pub(super) size: u32,
     pub(super) kind: usize,
     pub(super) operation: usize,
-    #[serde(flatten)]
-    pub(super) timing: Timing,
-    pub(super) thread_id: u32,
-    #[serde(flatten)]
+    pub(super) event: &'a Event<'a>,
     pub(super) own: Own<'a>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(super) rocspec: Extra,
+}
+
+impl Record<'_> {
+    pub(super) fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let Self { size, kind, operation, event, own } = self;
+        number(out, r#"{"size":"#, *size)?;
+        number(out, r#","kind":"#, *kind)?;
+        number(out, r#","operation":"#, *operation)?;
+        number(out, r#","correlation_id":{"internal":"#, event.correlation)?;
+        number(out, r#","external":0,"ancestor":0},"start_timestamp":"#, event.span.start)?;
+        number(out, r#","end_timestamp":"#, event.span.end)?;
+        number(out, r#","thread_id":"#, event.thread)?;
+        if !matches!(own, Own::Marker {}) {
+            own.serialize(&mut Serializer::with_formatter(&mut *out, MoreFields { depth: 0 }))?;
+        }
+        let extra = Extra::of(event);
+        if !is_default(&extra) {
+            out.write_all(br#","rocspec":"#)?;
+            serde_json::to_writer(&mut *out, &extra)?;
+        }
+        out.write_all(b"}")
+    }
+}
+
+/// Writes an entry of `strings.marker_api`.
+pub(super) fn write_message(out: &mut impl Write, key: u64, text: &str) -> io::Result<()> {
+    number(out, r#"{"key":"#, key)?;
+    out.write_all(br#","value":"#)?;
+    serde_json::to_writer(&mut *out, text)?;
+    out.write_all(b"}")
+}
+
+#[inline(always)]
+fn number(out: &mut impl Write, before: &str, value: impl itoa::Integer) -> io::Result<()> {
+    out.write_all(before.as_bytes())?;
+    out.write_all(itoa::Buffer::new().format(value).as_bytes())
+}
+
+/// Writes the fields of an object, which must have some, into the one that is already open.
+struct MoreFields {
+    depth: usize,
+}
+
+impl Formatter for MoreFields {
+    fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth += 1;
+        out.write_all(if self.depth == 1 { b"," } else { b"{" })
+    }
+
+    fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth -= 1;
+        if self.depth == 0 { Ok(()) } else { out.write_all(b"}") }
+    }
 }
 
 #[derive(Serialize)]
@@ -102,13 +154,6 @@ struct Sizes {
     x: u32,
     y: u32,
     z: u32,
-}
-
-/// An entry of `strings.marker_api`.
-#[derive(Serialize)]
-pub(super) struct Message<'a> {
-    pub(super) key: u64,
-    pub(super) value: &'a str,
 }
 
 /// The counters of one dispatch.
