@@ -183,7 +183,7 @@ impl<'a> Record<'a> {
     }
 
     /// Puts a record together from its head, the text in its slot and its payload.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn decode(
         head: Head,
         text: Option<&'a [u8]>,

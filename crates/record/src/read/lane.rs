@@ -115,6 +115,8 @@ pub(super) struct LaneReader {
     /// The current record, with its payload's place in the window. The next one follows that.
     head: Head,
     payload: Range<usize>,
+    /// Where the current record starts in the window.
+    start: usize,
     thread: u32,
     texts: Vec<Vec<u8>>,
     damage: Option<Damage>,
@@ -143,17 +145,19 @@ impl LaneReader {
         })
     }
 
-    /// The record that `advance` has moved to.
-    #[inline]
+    /// The record that `advance` has moved to, unless it is invalid.
+    #[inline(always)]
     pub(super) fn entry(&self) -> Option<Entry<'_>> {
-        let record = self.decode(self.head, self.payload.clone())?;
+        let text = self.texts.get(usize::from(self.head.slot)).map(Vec::as_slice);
+        let record = Record::decode(self.head, text, &self.window[self.payload.clone()])?;
         Some(Entry { thread: self.thread, time: self.head.time, record })
     }
 
-    #[inline]
-    fn decode(&self, head: Head, payload: Range<usize>) -> Option<Record<'_>> {
-        let text = self.texts.get(usize::from(head.slot)).map(Vec::as_slice);
-        Record::decode(head, text, &self.window[payload])
+    /// Ends the lane before the current record.
+    #[cold]
+    pub(super) fn reject(&mut self) {
+        self.payload = self.start..self.start;
+        self.note_damage(&Fault::Invalid);
     }
 
     #[inline]
@@ -164,12 +168,9 @@ impl LaneReader {
                 tag::THREAD => self.thread = head.value as u32,
                 tag::TEXT => self.define_text(head.slot.into(), payload.clone())?,
                 later if later > tag::LAST => {}
-                _ => {
-                    is_entry =
-                        self.decode(head, payload.clone()).map(|_| true).ok_or(Fault::Invalid)?
-                }
+                _ => is_entry = true,
             }
-            (self.head, self.payload) = (head, payload);
+            (self.start, self.head, self.payload) = (self.payload.end, head, payload);
             if is_entry {
                 return Ok(Some(head.time));
             }

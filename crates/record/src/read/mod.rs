@@ -7,7 +7,7 @@ mod lane;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{fs, io, ptr};
 
 use self::lane::LaneReader;
 use crate::layout::{FORMAT_VERSION, LOST_FILE, LaneName};
@@ -154,8 +154,23 @@ pub struct Records {
 
 impl Records {
     /// The next record, which borrows from the pass and so cannot come from an `Iterator`.
-    #[inline]
+    #[inline(always)]
     pub fn next_entry(&mut self) -> Option<Entry<'_>> {
+        loop {
+            let lane = self.next_lane()?;
+            // SAFETY: an entry that borrows the lane is returned at once, and without one nothing
+            // borrows it. The compiler would hold the borrow on both paths.
+            if let Some(entry) = unsafe { &*ptr::from_ref(&self.lanes[lane]) }.entry() {
+                self.current = Some(lane);
+                return Some(entry);
+            }
+            self.lanes[lane].reject();
+        }
+    }
+
+    /// Moves past the last entry, and finds the lane whose record is the earliest.
+    #[inline]
+    fn next_lane(&mut self) -> Option<usize> {
         let advanced =
             self.current.take().and_then(|lane| Some((self.lanes[lane].advance()?, lane)));
         let (_, lane) = match advanced {
@@ -165,8 +180,7 @@ impl Records {
             },
             None => self.waiting.pop()?.0,
         };
-        self.current = Some(lane);
-        self.lanes[lane].entry()
+        Some(lane)
     }
 
     /// The damage met so far, which is all of it once the pass has ended.

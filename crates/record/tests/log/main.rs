@@ -74,6 +74,33 @@ fn short_threads_share_one_lane() {
 }
 
 #[test]
+fn an_invalid_record_ends_its_own_lane_alone() {
+    const SPOILT: u64 = 0x1122_3344;
+    let (folder, process) = new_log();
+    let mut writers = [process.writer(1), process.writer(2)];
+    for (writer, time) in [(0, 1), (1, 2), (0, SPOILT), (0, SPOILT + 1), (1, SPOILT + 2)] {
+        writers[writer].write(time, &Record::Mark { text: b"m" });
+    }
+    let spoil = |lane: PathBuf| {
+        let mut bytes = fs::read(&lane).unwrap();
+        // The time is the second word of a record, and the records follow a header of 64 bytes.
+        let start = bytes.windows(8).position(|word| word == SPOILT.to_le_bytes())? - 8;
+        // The slot of a text that was never defined.
+        bytes[start + 1] = 0xff;
+        fs::write(&lane, bytes).unwrap();
+        Some(Damage {
+            path: lane,
+            offset: start as u64 - 64,
+            cause: "holds an invalid record".into(),
+        })
+    };
+    let expected = Vec::from_iter(lanes(folder.path()).into_iter().filter_map(spoil));
+    let mut times = Vec::new();
+    assert_eq!(read(folder.path(), |entry| times.push(entry.time)), expected);
+    assert_eq!(times, [0, 1, 2, SPOILT + 2]);
+}
+
+#[test]
 fn a_dense_range_takes_eight_bytes() {
     let (folder, process) = new_log();
     let mut writer = process.writer(1);
