@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_void};
 use std::mem;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 pub use self::object::Object;
 use self::object::Symbols;
@@ -98,12 +98,14 @@ crate::static_tls!(fn c_library_depth() -> *mut Cell<c_int>);
 #[derive(Debug, Default)]
 pub struct Forwarder<const IS_C_LIBRARY: bool> {
     functions: OnceLock<Functions>,
+    /// The search found nothing. It spares an untraced push or pop all other tests, and a frame.
+    is_alone: AtomicBool,
 }
 
 impl<const IS_C_LIBRARY: bool> Forwarder<IS_C_LIBRARY> {
     /// A forwarder that has not looked yet.
     pub const fn new() -> Self {
-        Self { functions: OnceLock::new() }
+        Self { functions: OnceLock::new(), is_alone: AtomicBool::new(false) }
     }
 
     #[inline]
@@ -118,8 +120,11 @@ impl<const IS_C_LIBRARY: bool> Forwarder<IS_C_LIBRARY> {
         if IS_LOOKING.replace(true) {
             return self.functions.get().unwrap_or(&Functions::NONE);
         }
-        let found =
-            self.functions.get_or_init(|| Functions::find(IS_C_LIBRARY).unwrap_or(Functions::NONE));
+        let found = self.functions.get_or_init(|| {
+            let found = Functions::find(IS_C_LIBRARY);
+            self.is_alone.store(found.is_none(), Ordering::Relaxed);
+            found.unwrap_or(Functions::NONE)
+        });
         IS_LOOKING.set(false);
         found
     }
@@ -158,24 +163,50 @@ impl<const IS_C_LIBRARY: bool> Forwarder<IS_C_LIBRARY> {
     /// `text` must be null or a C string.
     #[inline]
     pub unsafe fn push(&self, text: *const c_char) -> c_int {
-        match self.functions().push {
-            // SAFETY: the caller vouches for `text`.
-            Some(push) => unsafe { push(text) },
-            None => Self::with_untraced_depth(|depth| depth.replace(depth.get().wrapping_add(1))),
+        if self.is_alone.load(Ordering::Relaxed) {
+            return Self::push_untraced();
         }
+        // SAFETY: the caller vouches for `text`.
+        unsafe { self.forward_push(text) }
+    }
+
+    /// # Safety
+    /// `text` must be null or a C string.
+    #[cold]
+    #[inline(never)]
+    unsafe fn forward_push(&self, text: *const c_char) -> c_int {
+        // SAFETY: the caller vouches for `text`.
+        self.functions().push.map_or_else(Self::push_untraced, |push| unsafe { push(text) })
+    }
+
+    #[inline]
+    fn push_untraced() -> c_int {
+        Self::with_untraced_depth(|depth| depth.replace(depth.get().wrapping_add(1)))
     }
 
     /// `roctxRangePop`.
     #[inline]
     pub fn pop(&self) -> c_int {
-        match self.functions().pop {
-            Some(pop) => pop(),
-            None => Self::with_untraced_depth(|depth| {
-                let level = depth.get().wrapping_sub(1);
-                depth.set(level.max(0));
-                level
-            }),
+        if self.is_alone.load(Ordering::Relaxed) {
+            Self::pop_untraced()
+        } else {
+            self.forward_pop()
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn forward_pop(&self) -> c_int {
+        self.functions().pop.map_or_else(Self::pop_untraced, |pop| pop())
+    }
+
+    #[inline]
+    fn pop_untraced() -> c_int {
+        Self::with_untraced_depth(|depth| {
+            let level = depth.get().wrapping_sub(1);
+            depth.set(level.max(0));
+            level
+        })
     }
 
     /// `roctxRangeStartA`.
