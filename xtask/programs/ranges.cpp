@@ -1,4 +1,5 @@
-// Prints the seconds that one push and pop take, and those of two reads of the CPU's counter.
+// Prints the seconds that one push and pop take, and those of two reads of the CPU's counter;
+// then its own peak of resident memory in KiB.
 // With two threads, each makes COUNT ranges, and the figures are those of the worse one.
 // Usage: ranges COUNT [THREADS]
 #include "../../bin/common/check.h"
@@ -7,7 +8,18 @@
 #include <pthread.h>
 #include <x86intrin.h>
 
+#include <fstream>
 #include <future>
+#include <string>
+
+// Not from getrusage, which counts the program that ran before the exec too.
+static long peak_kib() {
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word;) {
+        if (long kib; word == "VmHWM:" && status >> kib) return kib;
+    }
+    return 0;
+}
 
 int main(int argc, char** argv) {
     const int count = argument(argc, argv, 1, 1'000'000), threads = argument(argc, argv, 2, 1, 2);
@@ -27,5 +39,5 @@ int main(int argc, char** argv) {
     auto other = std::async(threads == 2 ? std::launch::async : std::launch::deferred, measure);
     const auto a = measure(), b = threads == 2 ? other.get() : a;
     const auto worse = a.first / a.second > b.first / b.second ? a : b;
-    std::printf("%g %g\n", worse.first, worse.second);
+    std::printf("%g %g %ld\n", worse.first, worse.second, peak_kib());
 }

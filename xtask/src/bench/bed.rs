@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use crate::workspace;
@@ -61,10 +61,11 @@ pub fn seconds(command: &mut Command) -> Result<f64> {
     Ok(start.elapsed().as_secs_f64())
 }
 
-/// The two figures that a program measured itself and printed.
+/// The first two figures that a program measured itself and printed.
 pub fn printed_pair(command: &mut Command) -> Result<(f64, f64)> {
     let text = output(command)?;
-    let (first, second) =
-        text.trim().split_once(' ').with_context(|| format!("expected two numbers: {text}"))?;
+    let [first, second, ..] = Vec::from_iter(text.split_whitespace())[..] else {
+        bail!("expected two numbers: {text}");
+    };
     Ok((first.parse()?, second.parse()?))
 }

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::process::Stdio;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Comparison;
 use super::bed::Bed;
@@ -57,7 +57,8 @@ struct Cost {
     seconds: f64,
     /// The seconds of two counter reads, as the workload measured them.
     floor: f64,
-    /// Of the profiler or of the workload, whichever is greater.
+    /// The profiler's and the workload's, added. The kernel gives only the greater of the two for
+    /// the profiler, so a workload that outgrew it would count twice.
     peak_mib: f64,
 }
 
@@ -66,6 +67,8 @@ fn trace(bed: &Bed, format: &str, ranges: u32) -> Result<Cost> {
     let mut command = bed.rocspec(&["trace", "--marker-trace", "-f", format, "-o", "out", "-d"]);
     command.arg(out.path()).args(["--", "./ranges", &ranges.to_string()]);
     let (mut output, input) = io::pipe()?;
+    // A child starts with its parent's peak, which earlier benchmarks have raised.
+    std::fs::write("/proc/self/clear_refs", "5").context("cannot reset our own peak of memory")?;
     let start = Instant::now();
     let child = command.stdout(input).stderr(Stdio::null()).spawn()?.id();
     // Only `wait4` tells the peak of one command, with that of the descendants that it waited for.
@@ -84,6 +87,11 @@ fn trace(bed: &Bed, format: &str, ranges: u32) -> Result<Cost> {
     ensure!(written > 40 * u64::from(ranges), "{written} bytes cannot hold {ranges} ranges");
     let mut printed = String::new();
     output.read_to_string(&mut printed)?;
-    let floor = printed.split_whitespace().nth(1).context("the workload printed no floor")?;
-    Ok(Cost { seconds, floor: floor.parse()?, peak_mib: usage.ru_maxrss as f64 / 1024.0 })
+    let [_, floor, workload_kib] = Vec::from_iter(printed.split_whitespace())[..] else {
+        bail!("expected three numbers from the workload: {printed}");
+    };
+    let workload_kib: f64 = workload_kib.parse()?;
+    ensure!(workload_kib > 0.0, "the workload could not read its peak of memory");
+    let peak_mib = (usage.ru_maxrss as f64 + workload_kib) / 1024.0;
+    Ok(Cost { seconds, floor: floor.parse()?, peak_mib })
 }
