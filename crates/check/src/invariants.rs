@@ -1,7 +1,7 @@
 //! What must hold of any trace, so that no manifest need say it.
 
-use rocspec_trace::model::CLOCK_SLACK_NS;
-use rocspec_trace::rows::{Placement, Rows, kinds};
+use rocspec_trace::model::{CLOCK_SLACK_NS, Direction};
+use rocspec_trace::rows::{Placement, Rows, Value, kinds};
 use rustc_hash::FxHashSet;
 
 use crate::cursor::Cursor;
@@ -32,6 +32,7 @@ pub(crate) fn violations(rows: &Rows) -> Vec<Check> {
         .collect();
     let markers = View::of(&kinds::MARKER, rows);
     let shared_ids = shared_ids(&views);
+    let with_devices = processes_with_devices(&views);
     for view in &views {
         let mut require = |rule: &str, broken: Vec<usize>| {
             if !broken.is_empty() {
@@ -72,6 +73,21 @@ pub(crate) fn violations(rows: &Rows) -> Vec<Check> {
             "device work is launched by an earlier call of the trace",
             except(view, has_good_call),
         );
+        let [process, device] = ["process", "device"].map(|field| view.column(field));
+        let has_device = |row| view.get(row, device) != Value::Missing;
+        let is_on_gpu = |row| has_device(row) || !with_devices.contains(&view.get(row, process));
+        if *view.table.kind() == kinds::COPY {
+            let fits = |row| {
+                let is_on_host = view.name(row) == Direction::HostToHost.name();
+                if is_on_host { !has_device(row) } else { is_on_gpu(row) }
+            };
+            require("the direction of a copy fits its device", except(view, fits));
+        } else if *view.table.kind() == kinds::KERNEL {
+            require("every kernel runs on a GPU of the trace", except(view, is_on_gpu));
+            let sizes = ["workgroup_x", "workgroup_y", "workgroup_z"].map(|size| view.column(size));
+            let is_filled = |row| sizes.iter().all(|&size| view.get(row, size) != Value::Int(0));
+            require("no workgroup is empty", except(view, is_filled));
+        }
     }
     checks
 }
@@ -79,6 +95,18 @@ pub(crate) fn violations(rows: &Rows) -> Vec<Check> {
 /// The rows of which `holds` is false.
 fn except(view: &View<'_>, holds: impl Fn(usize) -> bool) -> Vec<usize> {
     (0..view.table.len()).filter(|&row| !holds(row)).collect()
+}
+
+/// The processes whose GPUs are known. Those of a CSV file that lacks its list of agents are not.
+fn processes_with_devices(views: &[View<'_>]) -> FxHashSet<Value> {
+    let mut processes = FxHashSet::default();
+    for view in views.iter().filter(|view| view.table.kind().placement == Placement::Device) {
+        let [process, device] = ["process", "device"].map(|field| view.column(field));
+        let placed = (0..view.table.len()).filter(|&row| view.get(row, device) != Value::Missing);
+        processes.extend(placed.map(|row| view.get(row, process)));
+    }
+    processes.remove(&Value::Missing);
+    processes
 }
 
 /// The ids that rows of two kinds both have.

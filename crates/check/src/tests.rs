@@ -247,6 +247,22 @@ fn a_trace_that_cannot_be_true_fails_unasked() {
         add(&mut rows, &kinds::KERNEL, kernel);
         assert_eq!(broken_rules(&rows).last().unwrap(), rule);
     }
+    let on_gpu = "every kernel runs on a GPU of the trace";
+    let direction = "the direction of a copy fits its device";
+    for (kind, row, broken) in [
+        (&kinds::KERNEL, "k | id=2", Some(on_gpu)),
+        (&kinds::KERNEL, "k | id=2 process=2", None),
+        (&kinds::KERNEL, "k | id=2 device=0 workgroup_y=0", Some("no workgroup is empty")),
+        (&kinds::COPY, "HOST_TO_DEVICE | id=2", Some(direction)),
+        (&kinds::COPY, "HOST_TO_DEVICE | id=2 device=1", None),
+        (&kinds::COPY, "HOST_TO_HOST | id=2 device=0", Some(direction)),
+        (&kinds::COPY, "HOST_TO_HOST | id=2", None),
+    ] {
+        let mut rows = Rows::default();
+        add(&mut rows, &kinds::KERNEL, "k | id=1 device=0");
+        add(&mut rows, kind, row);
+        assert_eq!(broken_rules(&rows), broken.as_slice(), "{row}");
+    }
     let mut rows = trace();
     rows.lost = 1;
     assert_eq!(broken_rules(&rows), ["a trace that lost no record"]);
