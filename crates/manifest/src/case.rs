@@ -9,7 +9,7 @@ use crate::node::{Node, Table};
 use crate::plan::{ExpectedFailure, Plan};
 use crate::rule::Facts;
 use crate::template::Words;
-use crate::{Glob, ManifestError, Source, Span, Spanned, Tier};
+use crate::{Glob, ManifestError, Source, Span, Spanned, Tier, keys};
 
 /// What a manifest can know of the GPU that a case runs on.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,7 +74,7 @@ pub(crate) fn expand(
                 Case { test, machine, choices: choices.clone(), name: String::new(), skip: None };
             let words = case.words(&Folders::placeholders(), problems);
             case.name = case.make_name(&words, problems);
-            case.skip = (case.matching_rule("skip", &["reason"], &words, problems))
+            case.skip = (case.matching_rule("skip", keys::SKIP, &words, problems))
                 .and_then(|rule| reason(&rule, problems));
             cases.push(case);
         }
@@ -179,8 +179,7 @@ impl Case {
             return self.read_branch(None, &words, problems);
         };
         let before = problems.count();
-        let Some(branch) = self.matching_rule("switch", &["let", "expect"], &words, problems)
-        else {
+        let Some(branch) = self.matching_rule("switch", keys::SWITCH, &words, problems) else {
             if problems.count() == before {
                 let message = format!("no `switch` entry matches the case `{}`", self.name);
                 let help = format!("add one for `{}`, or skip the case", self.machine.gpu);
@@ -211,7 +210,7 @@ impl Case {
             all_words.bind_queries(&mut entry.node);
         }
         all_words.fill_table(&mut table, problems);
-        let xfail = self.matching_rule("xfail", &["reason", "message"], &all_words, problems);
+        let xfail = self.matching_rule("xfail", keys::XFAIL, &all_words, problems);
         let xfail = xfail.and_then(|rule| {
             let message = rule.value.read("message", problems, Node::text).map(Glob::new);
             Some(ExpectedFailure { reason: reason(&rule, problems)?, message, span: rule.span })
@@ -269,11 +268,12 @@ impl Case {
     fn matching_rule(
         &self,
         key: &str,
-        payload: &[&str],
+        payload: &[keys::Key],
         words: &Words,
         problems: &mut Problems,
     ) -> Option<Spanned<Table>> {
         let rules = self.test.table.get(key)?.items();
+        let payload = &keys::names(payload);
         let facts = Facts::new(&self.machine, self.values());
         let mut first = None;
         for node in rules {

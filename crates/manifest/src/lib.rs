@@ -17,6 +17,7 @@ mod node;
 mod plan;
 mod quantity;
 mod rule;
+mod schema;
 mod source;
 mod template;
 mod tier;
@@ -32,7 +33,9 @@ pub use expectation::{
 pub use glob::Glob;
 pub use manifest::Manifest;
 pub use plan::{Exit, ExpectedFailure, Language, Plan, Workload};
+pub use schema::schema;
 pub use source::{Source, Span, Spanned};
+pub use template::escape_words;
 pub use tier::Tier;
 
 /// The largest manifest that is read.

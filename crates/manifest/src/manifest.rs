@@ -185,7 +185,7 @@ fn tier(node: &Node) -> Result<Tier, Problem> {
 
 /// `env` merges, `expect` adds, and the test's own value replaces any other.
 fn with_defaults(own: &Table, defaults: &Table) -> Table {
-    let is_workload = |entry: &Entry| keys::WORKLOADS.iter().any(|(key, _)| *key == entry.key);
+    let is_workload = |entry: &Entry| keys::WORKLOADS.iter().any(|(key, ..)| *key == entry.key);
     let has_workload = own.0.iter().any(is_workload);
     let mut merged = own.clone();
     for default in defaults.0.iter().filter(|entry| !(has_workload && is_workload(entry))) {

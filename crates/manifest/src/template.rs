@@ -90,6 +90,23 @@ impl Words {
     }
 }
 
+/// The template that gives `text`: each `{word}` of it has its braces doubled.
+pub fn escape_words(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(brace) = rest.find('{') {
+        let (before, from_brace) = rest.split_at(brace);
+        if let Some((word, after)) = enclosed_word(from_brace, "{", "}") {
+            escaped.extend([before, "{{", word, "}}"]);
+            rest = after;
+        } else {
+            escaped.extend([before, "{"]);
+            rest = &from_brace[1..];
+        }
+    }
+    escaped + rest
+}
+
 /// Whether `text` can stand between braces as a word.
 pub(crate) fn is_word(text: &str) -> bool {
     text.starts_with(|first: char| first.is_alphabetic() || first == '_')
@@ -127,5 +144,17 @@ mod tests {
             "f({lambda(int)#1}) {\"k\": {3}}"
         );
         assert_eq!(fill("{m}"), None);
+    }
+
+    #[test]
+    fn every_short_text_survives_escaping() {
+        let mut texts = vec![String::new()];
+        for _ in 0..7 {
+            let longer = |text: &String| ['{', '}', 'n', ' '].map(|next| format!("{text}{next}"));
+            texts = texts.iter().flat_map(longer).collect();
+            for text in &texts {
+                assert_eq!(fill(&escape_words(text)).as_ref(), Some(text));
+            }
+        }
     }
 }

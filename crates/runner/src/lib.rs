@@ -8,6 +8,7 @@ mod collect;
 mod error;
 mod execute;
 mod harness;
+pub mod init;
 mod options;
 mod prepare;
 mod process;

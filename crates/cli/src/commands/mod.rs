@@ -4,9 +4,11 @@ mod build;
 mod check;
 mod diff;
 mod doctor;
+mod init;
 mod query;
 mod report;
 mod run;
+mod schema;
 mod summary;
 mod test;
 mod trace;
@@ -19,9 +21,11 @@ pub enum Command {
     Check(check::Check),
     Diff(diff::Diff),
     Doctor(doctor::Doctor),
+    Init(init::Init),
     Query(query::Query),
     Report(report::Report),
     Run(run::Run),
+    Schema(schema::Schema),
     Summary(summary::Summary),
     Test(Box<test::Test>),
     Trace(trace::Trace),
@@ -34,9 +38,11 @@ impl Command {
             Self::Check(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Doctor(command) => command.run(),
+            Self::Init(command) => command.run(),
             Self::Query(command) => command.run(),
             Self::Report(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Schema(command) => command.run(),
             Self::Summary(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Trace(command) => command.run(),

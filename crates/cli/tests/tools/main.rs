@@ -5,7 +5,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod browser;
+mod ctest;
 mod mpi;
+mod schema;
 #[allow(dead_code, reason = "shared with the `cli` tests, which use all of it")]
 #[path = "../cli/support.rs"]
 mod support;
@@ -15,7 +17,7 @@ use libtest_mimic::{Arguments, Trial};
 /// A name, the programs that must be on `PATH`, and the test.
 type Test = (&'static str, &'static [&'static str], fn());
 
-const MODULES: &[&[Test]] = &[browser::TESTS, mpi::TESTS];
+const MODULES: &[&[Test]] = &[browser::TESTS, ctest::TESTS, mpi::TESTS, schema::TESTS];
 
 fn main() {
     let is_ci = std::env::var_os("CI").is_some();

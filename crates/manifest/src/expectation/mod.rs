@@ -3,6 +3,8 @@
 mod parse;
 mod selection;
 
+pub(crate) use selection::selectors;
+
 use std::fmt;
 
 use rocspec_trace::rows::{Field, Kind, Unit};

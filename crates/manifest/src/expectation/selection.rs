@@ -9,7 +9,7 @@ use crate::node::{Entry, Node, NodeValue, Table};
 use crate::{Condition, Glob, NumberCondition, Span, keys, nearest};
 
 /// The keys that pick a kind of row.
-pub(super) fn selectors() -> impl Iterator<Item = &'static str> {
+pub(crate) fn selectors() -> impl Iterator<Item = &'static str> {
     kinds::ALL.iter().map(|kind| kind.name).chain(["sql"])
 }
 
