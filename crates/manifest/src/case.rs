@@ -201,10 +201,10 @@ impl Case {
         for table in [Some(&self.test.table), branch].into_iter().flatten() {
             self.define_lets(table, words, &mut all_words, problems);
         }
-        let mut table = self.test.table.clone();
-        let read_elsewhere =
-            ["name", "matrix", "let", "skip", "xfail", "switch", "tags", "tier", "retries"];
-        table.0.retain(|entry| !read_elsewhere.contains(&entry.key.as_str()));
+        let read_elsewhere = ["name", "let", "skip", "xfail", "switch", "tags", "tier", "retries"];
+        let entries =
+            self.test.table.0.iter().filter(|entry| !read_elsewhere.contains(&entry.key.as_str()));
+        let mut table = Table(entries.cloned().collect());
         table.0.extend(branch.and_then(|branch| branch.entry("expect")).cloned());
         for entry in table.0.iter_mut().filter(|entry| entry.key == "expect") {
             all_words.bind_queries(&mut entry.node);

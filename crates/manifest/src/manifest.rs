@@ -25,6 +25,7 @@ pub(crate) struct Test {
     pub prefix: String,
     pub name: String,
     pub name_span: Span,
+    pub matrix_span: Span,
     pub axes: Vec<Axis>,
     pub table: Table,
     pub tags: Vec<String>,
@@ -83,11 +84,9 @@ impl Manifest {
         let mut names = HashSet::new();
         for test in &self.tests {
             if test.case_count(machines.len()).saturating_add(cases.len()) > MAX_CASES {
-                let span =
-                    test.table.entry("matrix").map_or(test.name_span, |entry| entry.key_span);
                 let message =
                     format!("this matrix takes the run past the limit of {MAX_CASES} cases");
-                problems.add(Problem::new(span, message));
+                problems.add(Problem::new(test.matrix_span, message));
                 break;
             }
             for (index, case) in case::expand(test, machines, &mut problems).into_iter().enumerate()
@@ -148,7 +147,9 @@ fn read_tests(
     let tests = nodes.unwrap_or_default().iter().filter_map(|node| {
         let own = problems.keep(node.table())?;
         own.refuse_unknown(&known, problems);
-        let table = with_defaults(own, &defaults);
+        let mut table = with_defaults(own, &defaults);
+        // It can be large, and the rest of the table is read again for each case.
+        let matrix = table.0.extract_if(.., |entry| entry.key == "matrix").next();
         let has_unknown_key = table.0.iter().any(|entry| !known.contains(&entry.key.as_str()));
         let Some(name) = own.get("name") else {
             if !has_unknown_key {
@@ -161,7 +162,8 @@ fn read_tests(
             prefix: prefix.to_owned(),
             name: problems.keep(name.text())?.to_owned(),
             name_span: name.span,
-            axes: table.get("matrix").map_or(Some(Vec::new()), |node| read_axes(node, problems))?,
+            matrix_span: matrix.as_ref().map_or(name.span, |matrix| matrix.key_span),
+            axes: matrix.map_or(Some(Vec::new()), |matrix| read_axes(&matrix.node, problems))?,
             tags: table.read("tags", problems, tags).unwrap_or_default(),
             tier: table.read("tier", problems, tier).unwrap_or_default(),
             retries: table

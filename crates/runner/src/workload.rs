@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
 use rocspec_check::{Check, Failure, Outcome};
@@ -100,8 +101,13 @@ impl Job<'_> {
             ("PATH", path_with_rocspec()?),
             ("ROCSPEC_BACKEND", self.launcher.target().backend.name().into()),
         ];
-        let variables = ours.into_iter().chain(own);
-        let mut command = self.launcher.command_with_env(&words[0], variables);
+        let variables: Vec<_> = ours.into_iter().chain(own).collect();
+        // Left to search a changed `PATH` itself, `Command` would copy this whole process to start it.
+        let path = variables.iter().rfind(|(name, _)| *name == "PATH").map(|(_, path)| path);
+        let program =
+            which::which_in(&words[0], path, &plan.cwd).map_or(words[0].clone(), Into::into);
+        let mut command = self.launcher.command_with_env(program, variables);
+        command.arg0(&words[0]);
         let is_openmp =
             matches!(plan.workload.value, Workload::Compiled { language: Language::OpenMp, .. });
         if is_openmp && !plan.env.iter().any(|(name, _)| name == "OMP_TARGET_OFFLOAD") {
