@@ -6,6 +6,7 @@
 pub mod api;
 mod library;
 pub mod parameters;
+pub mod rtc;
 pub mod tracer;
 mod types;
 

@@ -31,17 +31,20 @@ pub enum LoadError {
 }
 
 macro_rules! functions {
-    ($(fn $name:ident($($argument:ident: $type:ty),* $(,)?) -> $result:ty;)*) => {
-        /// The HIP runtime's functions, under their names in C.
+    (
+        $(#[$doc:meta])* struct $table:ident;
+        $(fn $name:ident($($argument:ident: $type:ty),* $(,)?) -> $result:ty;)*
+    ) => {
+        $(#[$doc])*
         #[allow(non_snake_case)]
-        pub struct Hip {
+        pub struct $table {
             $(
-                #[doc = concat!("HIP's `", stringify!($name), "`.")]
+                #[doc = concat!("`", stringify!($name), "`.")]
                 pub $name: unsafe extern "C" fn($($argument: $type),*) -> $result,
             )*
         }
 
-        impl Hip {
+        impl $table {
             /// Each function's name, and the sizes of its arguments.
             pub const SIGNATURES: &[(&str, &[usize])] =
                 &[$((stringify!($name), &[$(size_of::<$type>()),*])),*];
@@ -53,16 +56,22 @@ macro_rules! functions {
         }
     };
 }
+pub(crate) use functions;
 
 functions! {
+    /// The HIP runtime's functions, under their names in C.
+    struct Hip;
+
     fn hipRuntimeGetVersion(version: *mut c_int) -> Status;
     fn hipGetErrorString(status: Status) -> *const c_char;
     fn hipGetDeviceCount(count: *mut c_int) -> Status;
+    fn hipGetDevice(device: *mut c_int) -> Status;
     fn hipSetDevice(device: c_int) -> Status;
     fn hipGetDevicePropertiesR0600(properties: *mut DeviceProperties, device: c_int) -> Status;
     fn hipDeviceSynchronize() -> Status;
 
     fn hipMalloc(address: *mut *mut c_void, bytes: usize) -> Status;
+    fn hipMallocManaged(address: *mut *mut c_void, bytes: usize, flags: c_uint) -> Status;
     fn hipFree(address: *mut c_void) -> Status;
     fn hipHostMalloc(address: *mut *mut c_void, bytes: usize, flags: c_uint) -> Status;
     fn hipHostFree(address: *mut c_void) -> Status;
@@ -70,13 +79,25 @@ functions! {
     fn hipMemcpyAsync(
         to: *mut c_void, from: *const c_void, bytes: usize, kind: CopyKind, stream: Stream,
     ) -> Status;
-    fn hipMemsetAsync(to: *mut c_void, byte: c_int, bytes: usize, stream: Stream) -> Status;
+    fn hipMemcpy2DAsync(
+        to: *mut c_void, to_pitch: usize, from: *const c_void, from_pitch: usize,
+        width: usize, height: usize, kind: CopyKind, stream: Stream,
+    ) -> Status;
+    fn hipMemsetD8Async(to: *mut c_void, value: u8, count: usize, stream: Stream) -> Status;
+    fn hipMemsetD16Async(to: *mut c_void, value: u16, count: usize, stream: Stream) -> Status;
+    fn hipMemsetD32Async(to: *mut c_void, value: c_int, count: usize, stream: Stream) -> Status;
+    fn hipMemset2DAsync(
+        to: *mut c_void, pitch: usize, byte: c_int, width: usize, height: usize, stream: Stream,
+    ) -> Status;
 
-    fn hipStreamCreate(stream: *mut Stream) -> Status;
+    fn hipStreamCreateWithFlags(stream: *mut Stream, flags: c_uint) -> Status;
+    fn hipStreamQuery(stream: Stream) -> Status;
+    fn hipStreamWaitEvent(stream: Stream, event: Event, flags: c_uint) -> Status;
     fn hipStreamSynchronize(stream: Stream) -> Status;
     fn hipStreamDestroy(stream: Stream) -> Status;
 
-    fn hipEventCreate(event: *mut Event) -> Status;
+    fn hipEventCreateWithFlags(event: *mut Event, flags: c_uint) -> Status;
+    fn hipEventQuery(event: Event) -> Status;
     fn hipEventRecord(event: Event, stream: Stream) -> Status;
     fn hipEventSynchronize(event: Event) -> Status;
     fn hipEventElapsedTime(milliseconds: *mut f32, start: Event, stop: Event) -> Status;
@@ -112,7 +133,7 @@ impl Hip {
     }
 }
 
-fn open(path: &Path) -> Result<Library, libloading::Error> {
+pub(crate) fn open(path: &Path) -> Result<Library, libloading::Error> {
     // SAFETY: HIP's initialisers ask nothing of the thread that loads it.
     unsafe { Library::new(path) }
 }

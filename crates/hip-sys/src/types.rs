@@ -1,6 +1,11 @@
 //! The types and constants of the runtime API.
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_uint, c_void};
+
+/// Asks `hipHostMalloc` for memory that kernels can reach.
+pub const HOST_MAPPED: c_uint = 2;
+/// Asks `hipHostMalloc` for memory that the host and a running kernel see alike.
+pub const HOST_COHERENT: c_uint = 0x4000_0000;
 
 /// A `hipError_t`.
 #[repr(transparent)]
@@ -15,6 +20,8 @@ impl Status {
     pub const OUT_OF_MEMORY: Self = Self(2);
     /// No GPU is visible.
     pub const NO_DEVICE: Self = Self(100);
+    /// A module has no such symbol.
+    pub const NOT_FOUND: Self = Self(500);
     /// The work that was asked about has not finished.
     pub const NOT_READY: Self = Self(600);
 }
@@ -82,7 +89,13 @@ pub struct DeviceProperties {
     _limits: [u8; 36],
     /// Compute units, or pairs of them on RDNA.
     pub multiprocessors: c_int,
-    _features: [u8; 768],
+    _features: [u8; 216],
+    /// The top clock of the memory, in kHz.
+    pub memory_clock_rate: c_int,
+    _bus_width: c_int,
+    /// Bytes of L2 cache.
+    pub l2_bytes: c_int,
+    _more_features: [u8; 540],
     /// The architecture with its features, as in `gfx942:sramecc+:xnack-`, ending in NUL.
     pub arch_name: [c_char; 256],
     _amd_features: [u8; 56],

@@ -7,6 +7,7 @@ use std::fs;
 use std::mem::offset_of;
 use std::path::{Path, PathBuf};
 
+use hip_sys::rtc::Rtc;
 use hip_sys::tracer::{API_DATA_BYTES, CallData, FIRST_ARGUMENT};
 use hip_sys::{CopyKind, DeviceProperties, Hip, LoadError, SONAMES, Status, api, parameters};
 use rocspec_toolchain::{BuildRequest, Language, Toolchain};
@@ -14,6 +15,7 @@ use rocspec_toolchain::{BuildRequest, Language, Toolchain};
 const PRELUDE: &str = "
 #include <hip/hip_runtime.h>
 #include <hip/amd_detail/hip_prof_str.h>
+#include <hip/hiprtc.h>
 #include <utility>
 template <class R, class... A> std::index_sequence<sizeof(A)...> sizes(R (*)(A...));
 template <class T> constexpr auto stream(int) -> decltype(T::stream, 0ul) { return offsetof(T, stream); }
@@ -48,7 +50,7 @@ fn every_function_of_the_header_is_listed() {
 #[test]
 fn layouts_numbers_and_arguments_agree() {
     let properties = |member| format!("offsetof(hipDeviceProp_tR0600, {member})");
-    let numbers: [(String, usize); 20] = [
+    let numbers: [(String, usize); 25] = [
         ("sizeof(hip_api_data_t)".into(), API_DATA_BYTES),
         ("sizeof(hip_api_data_t)".into(), offset_of!(CallData, user)),
         ("offsetof(hip_api_data_t, correlation_id)".into(), offset_of!(CallData, correlation_id)),
@@ -61,6 +63,11 @@ fn layouts_numbers_and_arguments_agree() {
         (properties("clockRate"), offset_of!(DeviceProperties, clock_rate)),
         (properties("multiProcessorCount"), offset_of!(DeviceProperties, multiprocessors)),
         (properties("gcnArchName"), offset_of!(DeviceProperties, arch_name)),
+        (properties("memoryClockRate"), offset_of!(DeviceProperties, memory_clock_rate)),
+        (properties("l2CacheSize"), offset_of!(DeviceProperties, l2_bytes)),
+        ("hipHostMallocMapped".into(), hip_sys::HOST_MAPPED as usize),
+        ("hipHostMallocCoherent".into(), hip_sys::HOST_COHERENT as usize),
+        ("hipErrorNotFound".into(), Status::NOT_FOUND.0 as usize),
         ("hipErrorOutOfMemory".into(), Status::OUT_OF_MEMORY.0 as usize),
         ("hipErrorNoDevice".into(), Status::NO_DEVICE.0 as usize),
         ("hipErrorNotReady".into(), Status::NOT_READY.0 as usize),
@@ -72,7 +79,7 @@ fn layouts_numbers_and_arguments_agree() {
     ];
     let mut checks = Vec::from(numbers.map(|(theirs, ours)| format!("{theirs} == {ours}")));
 
-    for (name, sizes) in Hip::SIGNATURES {
+    for (name, sizes) in Hip::SIGNATURES.iter().chain(Rtc::SIGNATURES) {
         let sizes = format!("{sizes:?}").replace(['[', ']'], "");
         checks
             .push(format!("std::is_same_v<decltype(sizes({name})), std::index_sequence<{sizes}>>"));
