@@ -27,6 +27,7 @@ mod stream;
 mod transfer;
 
 pub use device::{Clocks, Device, DeviceInfo, Platform, nvidia_card_present};
+pub use driver::graph::{Graph, GraphRecorder};
 pub use error::{Error, Result};
 pub use kernel::{Argument, Grid, Kernel, Module};
 pub use memory::{Buffer, Flags, Memory};

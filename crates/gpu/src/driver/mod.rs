@@ -5,6 +5,7 @@
 
 mod compiler;
 pub mod cuda;
+pub mod graph;
 pub mod hip;
 mod nvidia_library;
 mod nvml;
@@ -70,6 +71,7 @@ pub trait Vendor {
 }
 
 /// A function with its name in C.
+#[derive(Clone)]
 pub struct Named<F> {
     pub name: &'static str,
     pub function: F,
