@@ -11,8 +11,12 @@ mod engine;
 mod error;
 #[cfg(feature = "launch")]
 mod harness;
+#[cfg(feature = "launch")]
+pub mod output;
 mod registry;
 pub mod results;
+#[cfg(feature = "launch")]
+pub mod session;
 
 pub use engine::{Bench, Method, Options, Run, Timer};
 pub use error::{Error, Result};

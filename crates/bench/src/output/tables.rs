@@ -1,0 +1,126 @@
+//! What people read: tables of rounded figures, and the lines around them.
+
+use std::io::{self, Write};
+
+use rocspec_report::{Cell, Table, units};
+
+use crate::compare::{Comparison, Pair, Verdict};
+use crate::results::Measurement;
+use crate::session::Finished;
+
+pub(super) fn write_run(out: &mut dyn Write, run: &Finished) -> io::Result<()> {
+    if let Some(first) = run.measurements.first() {
+        writeln!(out, "{}\n\n{}", conditions(first), results(&run.measurements))?;
+    }
+    remarks(run).try_for_each(|remark| writeln!(out, "{remark}"))?;
+    if let Some(comparison) = &run.comparison {
+        write_comparison(out, comparison)?;
+    }
+    writeln!(out, "{} measured, {} failed", run.measurements.len(), run.failures.len())
+}
+
+pub(super) fn write_comparison(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
+    writeln!(out, "{}", verdicts(comparison))?;
+    for (side, names) in [("old", &comparison.only_old), ("new", &comparison.only_new)] {
+        for name in names {
+            writeln!(out, "only in the {side} results: {}", name.escape_debug())?;
+        }
+    }
+    let all = [Verdict::Same, Verdict::Faster, Verdict::Slower, Verdict::Unsure];
+    let counts = all.map(|verdict| format!("{} {verdict}", comparison.count(verdict)));
+    writeln!(out, "{}", counts.join(", "))
+}
+
+/// The device, its clocks and the versions.
+pub(super) fn conditions(result: &Measurement) -> String {
+    let mut parts = vec![result.device.to_string()];
+    let clocks = result.clocks;
+    let rates =
+        [("core", clocks.core_mhz), ("peak", clocks.peak_mhz), ("memory", clocks.memory_mhz)];
+    parts.extend(rates.iter().filter_map(|&(name, mhz)| Some(format!("{name} {} MHz", mhz?))));
+    parts.extend(result.versions.iter().map(|(name, version)| format!("{name} {version}")));
+    let warning = "\nThese times are simulated, and say nothing about a real GPU.";
+    parts.join(", ") + if result.simulated { warning } else { "" }
+}
+
+/// The notes and failures of each benchmark.
+pub(super) fn remarks(run: &Finished) -> impl Iterator<Item = String> {
+    let notes = run.measurements.iter().flat_map(|result| {
+        result.notes.iter().map(|note| format!("note: {}: {note}", result.name))
+    });
+    notes.chain(run.failures.iter().map(|(name, error)| format!("failed: {name}: {error}")))
+}
+
+pub(super) fn results(measurements: &[Measurement]) -> Table {
+    let columns = "benchmark median ± min max throughput samples floor method";
+    Table {
+        rows: measurements.iter().filter_map(result).collect(),
+        ..Table::new(columns.split(' '))
+    }
+}
+
+fn result(result: &Measurement) -> Option<Vec<Cell>> {
+    let summary = result.summary()?;
+    let bandwidth = result.bytes_per_second().map(|amount| rate(amount, "B/s"));
+    let arithmetic = result.flops_per_second().map(|amount| rate(amount, "FLOP/s"));
+    let throughput: Vec<_> = bandwidth.into_iter().chain(arithmetic).collect();
+    Some(vec![
+        Cell::Text(result.name.clone()),
+        Cell::Figure(time(summary.median())),
+        figure(summary.median_uncertainty().map(|share| format!("{:.2}%", share * 100.0))),
+        Cell::Figure(time(summary.min())),
+        Cell::Figure(time(summary.max())),
+        Cell::Figure(throughput.join(", ")),
+        Cell::Int(summary.count() as i64),
+        figure(result.floor_us.map(time)),
+        Cell::Text(method(result)),
+    ])
+}
+
+pub(super) fn method(result: &Measurement) -> String {
+    let throttled = result.throttled();
+    let parts = [
+        Some(result.method.clone()),
+        result.batch.filter(|&batch| batch > 1).map(|batch| format!("{batch} at a time")),
+        result.cold.then(|| "cold".into()),
+        (throttled > 0).then(|| format!("{throttled} throttled")),
+        result.simulated.then(|| "simulated".into()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn verdicts(comparison: &Comparison) -> Table {
+    let percent = |share: f64| format!("{:+.2}%", share * 100.0);
+    let row = |Pair { name, device, old_us, new_us, change, remark }: &Pair| {
+        let remark = remark.as_ref().map(|remark| format!(" ({remark})")).unwrap_or_default();
+        vec![
+            Cell::Text(name.clone()),
+            Cell::Text(device.name.clone()),
+            Cell::Figure(time(*old_us)),
+            Cell::Figure(time(*new_us)),
+            figure(change.fraction.map(percent)),
+            figure(
+                change.interval.map(|it| format!("{} to {}", percent(it.low), percent(it.high))),
+            ),
+            Cell::Text(format!("{}{remark}", change.verdict)),
+        ]
+    };
+    let columns = ["benchmark", "device", "old", "new", "change", "interval", "verdict"];
+    Table { rows: comparison.pairs.iter().map(row).collect(), ..Table::new(columns) }
+}
+
+fn figure(text: Option<String>) -> Cell {
+    text.map_or(Cell::Missing, Cell::Figure)
+}
+
+pub(super) fn time(microseconds: f64) -> String {
+    units::time((microseconds * 1e3).round())
+}
+
+/// An amount a second, in powers of 1000: `1.5 GB/s`.
+pub(super) fn rate(amount: f64, unit: &str) -> String {
+    let prefixes = ["", "k", "M", "G", "T", "P"];
+    let step = (((amount.log10() + 1e-9) / 3.0) as usize).min(prefixes.len() - 1);
+    let digits = format!("{:.2}", amount / 1e3_f64.powi(step as i32));
+    format!("{} {}{unit}", digits.trim_end_matches('0').trim_end_matches('.'), prefixes[step])
+}
