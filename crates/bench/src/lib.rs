@@ -15,6 +15,7 @@ mod harness;
 pub mod output;
 mod registry;
 pub mod results;
+pub mod suite;
 #[cfg(feature = "launch")]
 pub mod session;
 

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use crate::driver::call;
-use crate::{Buffer, Device, Error, Result, Stream};
+use crate::{Buffer, Device, Error, Memory, Result, Stream};
 
 /// What a memset repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,9 +111,13 @@ impl Stream {
         }
     }
 
-    /// Queues a memset of `rows`.
+    /// Queues a memset of `rows`, in device memory only: in pinned memory HIP 6.3 fills just the
+    /// first row, and reports success.
     pub fn fill_2d(&self, buffer: &Buffer, byte: u8, rows: Rows) -> Result<()> {
         self.device.same_platform(&buffer.device, "fill_2d")?;
+        if buffer.memory() != Memory::Device {
+            return Err(Error::Invalid { call: "fill_2d", cause: "it needs device memory" });
+        }
         let (to, driver) = (rows.within(buffer, "fill_2d")?, &self.device.driver);
         // SAFETY: the buffer holds the rows, and waits for the device before it is freed.
         driver.check(unsafe { driver.vendor.fill_2d_async(to, byte, rows, self.handle) })

@@ -59,7 +59,12 @@ fn data_arrives(device: &Device) {
             stream.fill(&buffer, pattern).unwrap();
             assert_eq!(buffer.read::<u32>().unwrap(), [word; 2], "{memory}");
         }
-        stream.fill_2d(&buffer, 9, rows).unwrap();
+        if memory == Memory::Device {
+            stream.fill_2d(&buffer, 9, rows).unwrap();
+        } else {
+            assert!(matches!(stream.fill_2d(&buffer, 9, rows), Err(Error::Invalid { .. })));
+            buffer.write(&[0xf109_0909_u32; 2]).unwrap();
+        }
         let host = device.buffer_from(Memory::Pageable, &[5_u8; 8]).unwrap();
         stream.copy_2d(&host, &buffer, rows).unwrap();
         assert_eq!(host.read::<u8>().unwrap(), [9, 9, 9, 5, 9, 9, 9, 5], "{memory}");
