@@ -1,5 +1,6 @@
 //! The subcommands, a file each.
 
+mod bench;
 mod build;
 mod check;
 mod diff;
@@ -17,6 +18,7 @@ use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Bench(Box<bench::Bench>),
     Build(build::Build),
     Check(check::Check),
     Diff(diff::Diff),
@@ -34,6 +36,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Outcome {
         match self {
+            Self::Bench(command) => command.run(),
             Self::Build(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Diff(command) => command.run(),

@@ -6,6 +6,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod formats;
+mod nvbench;
 mod recordings;
 mod seeds;
 #[allow(dead_code, reason = "shared with the `cli` tests, which use all of it")]
@@ -21,8 +22,10 @@ type Test = (&'static str, fn(&Path));
 
 fn main() {
     let data = std::env::var_os("ROCSPEC_REFERENCE_DATA").map(PathBuf::from);
-    let trials = [formats::TESTS, recordings::TESTS, seeds::TESTS].concat().into_iter().map(
-        |(name, test)| {
+    let trials = [formats::TESTS, nvbench::TESTS, recordings::TESTS, seeds::TESTS]
+        .concat()
+        .into_iter()
+        .map(|(name, test)| {
             let data = data.clone();
             let is_unset = data.is_none();
             let run = move || {
@@ -30,7 +33,6 @@ fn main() {
                 Ok(())
             };
             Trial::test(name, run).with_ignored_flag(is_unset)
-        },
-    );
+        });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }
