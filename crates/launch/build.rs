@@ -21,14 +21,18 @@ const PRELOADS: [Library; 4] = [
     ("rocspec-sim-driver", "librocspec_sim", "lib/librocspec_sim.so"),
     ("rocspec-profiler-tool", "librocspec_tool", "lib/librocspec_tool.so"),
 ];
-const ROCTX: [Library; 3] = [
+const ROCTX: [Library; 4] = [
+    ("rocspec-bench-ffi", "librocspec_bench_ffi", "lib/librocspec_bench_ffi.so"),
     ("roctx-sdk", "libroctx_sdk", "lib/librocprofiler-sdk-roctx.so.1"),
     ("roctx-legacy", "libroctx_legacy", "lib/libroctx64.so.4"),
     ("roctx-python", "libroctx_python", "python/roctx/_native.abi3.so"),
 ];
 /// Folders of the workspace, and where they are unpacked.
-const ROCTX_FOLDERS: [(&str, &str); 2] =
-    [("crates/roctx/include", "include"), ("python/roctx", "python/roctx")];
+const ROCTX_FOLDERS: [(&str, &str); 3] = [
+    ("crates/bench-ffi/include", "hip-tests"),
+    ("crates/roctx/include", "include"),
+    ("python/roctx", "python/roctx"),
+];
 
 /// Beginnings of the variables that describe the outer build. Network and registry settings stay.
 const OUTER_BUILD_VARIABLES: [&str; 9] = [

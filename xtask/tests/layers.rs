@@ -10,7 +10,7 @@ use serde_json::Value;
 const LAYERS: &[&[&str]] = &[
     &["xtask", "rocspec", "markers-workload", "mixed-workload", "tasks-workload"],
     &["runner", "check", "manifest"],
-    &["profiler", "latency", "perf", "bench"],
+    &["profiler", "latency", "perf", "bench-ffi", "bench"],
     &["launch", "toolchain"],
     &["trace", "gpu", "report"],
     &[

@@ -22,6 +22,9 @@ pub(crate) fn violations(rows: &Rows) -> Vec<Check> {
     if rows.lost > 0 {
         fail("a trace that lost no record", Failure::new(format!("{} lost records", rows.lost)));
     }
+    if rows.table(&kinds::BENCH).is_some_and(|table| table.is_empty()) {
+        fail("a run in which a benchmark gave a result", Failure::new("no bench rows at all"));
+    }
     let views = rows.tables().iter().map(|table| View::new(table, &rows.texts));
     let views: Vec<_> =
         views.filter(|view| view.table.kind().placement != Placement::Untimed).collect();

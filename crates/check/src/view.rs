@@ -111,7 +111,7 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 pub(crate) fn show_number(number: f64, unit: Unit) -> String {
-    if unit == Unit::Nanoseconds {
+    if matches!(unit, Unit::Nanoseconds | Unit::Microseconds) {
         return rocspec_report::units::time(number);
     }
     // Sizes are usually compared exactly, so they are not rounded to a larger unit.

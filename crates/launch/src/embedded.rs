@@ -9,8 +9,9 @@ use rocspec_toolchain::{Cache, Error, IoContext};
 
 /// The software GPU, the profiler's two tools, and the mend for blanks in paths.
 pub(crate) static PRELOADS: Bundle = include!(concat!(env!("OUT_DIR"), "/preloads.rs"));
-/// ROCTx's headers, libraries and Python module. Built programs name its folder, so it is kept apart
-/// from [`PRELOADS`]: a change to those does not make every workload compile again.
+/// ROCTx's headers, libraries and Python module, and the C++ benchmark harness.
+/// Built programs name its folder, so it is kept apart from [`PRELOADS`]:
+/// a change to those does not make every workload compile again.
 pub(crate) static ROCTX: Bundle = include!(concat!(env!("OUT_DIR"), "/roctx.rs"));
 
 pub(crate) struct Bundle {

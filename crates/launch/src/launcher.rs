@@ -134,10 +134,11 @@ impl Launcher {
     }
 
     /// A command for a step of the user's own build, such as `make`: `ROCM_PATH` and `HIPCXX` name
-    /// the toolchain, and compilers find ROCTx's headers and libraries.
+    /// the toolchain, and compilers find the headers and libraries of ROCTx and for benchmarks.
     pub fn build_command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env("ROCM_PATH", self.toolchain.root()).env("HIPCXX", self.toolchain.clangxx());
+        prepend(&mut command, "CPATH", &self.roctx.join("hip-tests"));
         prepend(&mut command, "CPATH", &self.roctx.join("include"));
         prepend(&mut command, "LIBRARY_PATH", &self.roctx.join("lib"));
         command
@@ -180,14 +181,18 @@ impl Launcher {
         let search = [word("-I"), include.as_os_str(), word("-L"), lib.as_os_str()];
         let run_path = [word("-Xlinker"), word("-rpath"), word("-Xlinker"), lib.as_os_str()];
         // After them, so that a program that asks for the older library calls that one.
-        let link = [word("-Wl,--push-state,--as-needed,-lrocprofiler-sdk-roctx,--pop-state")];
+        let link =
+            "-Wl,--push-state,--as-needed,-lrocprofiler-sdk-roctx,-lrocspec_bench_ffi,--pop-state";
+        // Searched last, so that a project that has hip-tests' own headers keeps them.
+        let hip_tests = self.roctx.join("hip-tests");
+        let after = [word(link), word("-idirafter"), hip_tests.as_os_str()];
 
         let maybe_unused = |words: &[&OsStr]| -> Vec<OsString> {
             let (start, end) = ("--start-no-unused-arguments", "--end-no-unused-arguments");
             [&[word(start)], words, &[word(end)]].concat().into_iter().map(Into::into).collect()
         };
         let before = maybe_unused(&[search, run_path].concat());
-        let flags = [before, request.flags.clone(), maybe_unused(&link)].concat();
+        let flags = [before, request.flags.clone(), maybe_unused(&after)].concat();
         Ok(self.toolchain.compile(&BuildRequest { flags, ..request.clone() }, arch)?)
     }
 }

@@ -147,7 +147,7 @@ impl NumberCondition {
                 let plain = Self::parse(node, Unit::Count);
                 return plain.or_else(or_as(Unit::Nanoseconds)).or_else(or_as(Unit::Bytes));
             }
-            Unit::Nanoseconds => Dimension::TIME,
+            Unit::Nanoseconds | Unit::Microseconds => Dimension::TIME,
             Unit::Bytes => Dimension::SIZE,
             _ => Dimension::PLAIN,
         };

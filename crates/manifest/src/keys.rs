@@ -55,7 +55,7 @@ pub(crate) const MANIFEST: &[Key] = &[
     ("test", Tests, "The tests."),
 ];
 
-/// A test has exactly one of these.
+/// A test has one of these, or none and `bench`.
 pub(crate) const WORKLOADS: &[Key] = &[
     ("hip", Texts, "HIP source files to compile and run."),
     ("openmp", Texts, "OpenMP offload source files to compile and run; offload is mandatory."),
@@ -69,6 +69,11 @@ pub(crate) const WORKLOADS: &[Key] = &[
 pub(crate) const TEST: &[Key] = &[
     ("name", Text, "The test's name, unique in its file."),
     ("args", Words, "Arguments of the workload."),
+    (
+        "bench",
+        Words,
+        "Arguments of the workload's benchmarks, or with no workload of `rocspec bench`.",
+    ),
     ("flags", Words, "Compiler flags."),
     ("build", Commands, "Commands that run first, untraced, once per architecture."),
     ("trace", Words, "Flags of `rocspec trace`, in place of those that the selectors imply."),

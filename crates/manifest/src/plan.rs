@@ -22,8 +22,10 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 pub struct Plan {
     /// The program.
     pub workload: Spanned<Workload>,
-    /// Its arguments.
+    /// Its arguments: those of `args`, and then those of `bench`.
     pub args: Vec<String>,
+    /// Whether the test has the key `bench`, and so must yield results of benchmarks.
+    pub is_benchmark: bool,
     /// Words that start it, such as those of `mpirun`.
     pub launcher: Option<Vec<String>>,
     /// Commands that run first, in the manifest's folder.
@@ -62,6 +64,8 @@ pub enum Workload {
     Cargo(String),
     /// A program and its first arguments.
     Command(Vec<String>),
+    /// `rocspec bench`.
+    BuiltInBenchmarks,
     /// No program, but the files or folders of a stored trace.
     Recording(Vec<PathBuf>),
 }
@@ -130,7 +134,10 @@ impl Plan {
         let expectations = expectations.flat_map(|entry| entry.node.items());
         let plan = Self {
             expect: expectations.filter_map(|node| Expectation::parse(node, problems)).collect(),
-            args: table.read("args", problems, Node::words).unwrap_or_default(),
+            args: ["args", "bench"]
+                .map(|key| table.read(key, problems, Node::words).unwrap_or_default())
+                .concat(),
+            is_benchmark: table.entry("bench").is_some(),
             launcher: table.read("launcher", problems, Node::words),
             build: table.read("build", problems, commands).unwrap_or_default(),
             cwd: table
@@ -151,6 +158,9 @@ impl Plan {
 
     fn refuse_contradictions(&self, table: &Table) -> Result<(), Problem> {
         if matches!(self.workload.value, Workload::Recording(_)) {
+            if let Some(bench) = table.entry("bench") {
+                return Err(Problem::new(bench.key_span, "a recording runs no benchmarks"));
+            }
             return self.selections().into_iter().try_for_each(|selection| {
                 if selection.sources().iter().any(|kind| kind.placement == Placement::Untimed) {
                     return Err(Problem::new(selection.span, "a recording holds only traced rows"));
@@ -196,6 +206,9 @@ fn workload(test: &Test, table: &Table, problems: &mut Problems) -> Option<Spann
     let flags = table.read("flags", problems, Node::words).unwrap_or_default();
     let mut entries = table.0.iter().filter(|entry| known.contains(&entry.key.as_str()));
     let Some(entry) = entries.next() else {
+        if let Some(bench) = table.entry("bench") {
+            return Some(Spanned { value: Workload::BuiltInBenchmarks, span: bench.span() });
+        }
         if !test.has_unknown_key {
             let help = format!("add one of: {}", known.join(", "));
             problems.add(Problem::new(test.name_span, "this test has no workload").help(help));

@@ -173,7 +173,7 @@ fn condition(unit: Unit) -> Value {
     match unit {
         Unit::Text | Unit::Mixed => named("text"),
         Unit::Bool => value(Shape::Truth),
-        Unit::Count | Unit::Bytes | Unit::Nanoseconds | Unit::Real => value(Shape::Number),
+        _ => value(Shape::Number),
     }
 }
 

@@ -9,6 +9,7 @@ mod error;
 mod execute;
 mod harness;
 pub mod init;
+mod measurements;
 mod options;
 mod prepare;
 mod process;

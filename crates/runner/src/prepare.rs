@@ -73,6 +73,7 @@ impl Builder {
         let words = match &plan.workload.value {
             Workload::Command(words) => command_words(words, folder),
             Workload::Recording(_) => unreachable!("a recording is read, not run"),
+            Workload::BuiltInBenchmarks => built_in_benchmarks(),
             Workload::Python(script) => python(script),
             Workload::Cargo(package) => (self.packages)
                 .get(folder.join(package), || self.cargo(package, folder))
@@ -161,6 +162,12 @@ pub(crate) fn path_with_rocspec() -> Result<OsString, CaseError> {
     let own_folder = std::env::current_exe()?.parent().map(Path::to_owned);
     let inherited = std::env::var_os("PATH").unwrap_or_default();
     Ok(std::env::join_paths(std::env::split_paths(&inherited).chain(own_folder))?)
+}
+
+/// A test harness that links the runner is not the command, which it must then find on `PATH`.
+fn built_in_benchmarks() -> Result<Vec<OsString>, CaseError> {
+    let own = Some(std::env::current_exe()?).filter(|program| program.ends_with("rocspec"));
+    Ok(vec![own.map_or("rocspec".into(), OsString::from), "bench".into()])
 }
 
 fn existing(file: &Path) -> Result<PathBuf, CaseError> {

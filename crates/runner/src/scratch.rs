@@ -42,6 +42,10 @@ impl Scratch {
         self.path.join("counters")
     }
 
+    pub(crate) fn measurements(&self) -> PathBuf {
+        self.path.join("benchmarks.jsonl")
+    }
+
     pub(crate) fn stream(&self, kind: &Kind) -> PathBuf {
         self.path.join(kind.name)
     }

@@ -29,7 +29,7 @@ fn missing_files(plan: &Plan) -> Vec<(Span, String)> {
         Workload::Compiled { sources, .. } => &sources[..],
         Workload::Python(script) => std::slice::from_ref(script),
         Workload::Recording(paths) => return unreadable_recording(paths, plan.workload.span),
-        Workload::Cargo(_) | Workload::Command(_) => &[],
+        Workload::Cargo(_) | Workload::Command(_) | Workload::BuiltInBenchmarks => &[],
     };
     let problem =
         |file: &Path| Some(format!("cannot read {}: {}", file.display(), file.metadata().err()?));

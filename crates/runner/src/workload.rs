@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
+use rocspec_bench::results::{RESULTS_VARIABLE, read_published};
 use rocspec_check::{Check, Failure, Outcome};
 use rocspec_launch::Launcher;
 use rocspec_manifest::{Exit, Language, Plan, Workload};
@@ -17,6 +18,7 @@ use rocspec_trace::rows::kinds;
 
 use crate::collect::{self, Collected};
 use crate::error::{CaseError, Doing};
+use crate::measurements;
 use crate::prepare::path_with_rocspec;
 use crate::process::{Ended, Stop, Supervisor};
 use crate::scratch::Scratch;
@@ -40,6 +42,10 @@ impl Job<'_> {
             options.domains.insert(Domain::Kernel);
         }
         let (ended, trace) = self.trace(&options)?;
+        // Read now, since a second run for counters adds to the file.
+        let measurements = (self.plan.is_benchmark || kinds.contains(&&kinds::BENCH))
+            .then(|| read_published(&self.scratch.measurements()))
+            .transpose()?;
         let mut ending = self.wrong_ending(&ended);
         let unmatched = trace.as_ref().map_or(Vec::new(), |trace| trace.unmatched().to_vec());
         let mut collected = match trace {
@@ -53,6 +59,9 @@ impl Job<'_> {
         };
         collected.notes.extend(unmatched);
         collected.rows.simulated = self.launcher.target().is_simulated();
+        if let Some(measurements) = measurements {
+            measurements::add_rows(&measurements, &mut collected.rows);
+        }
         if let Some(reason) = unavailable {
             collected.rows.mark_unavailable(&kinds::COUNTER, reason.to_string());
         }
@@ -98,6 +107,7 @@ impl Job<'_> {
         let own = plan.env.iter().map(|(name, value)| (name.as_str(), OsString::from(value)));
         let ours = [
             ("TMPDIR", scratch.temporary().into()),
+            (RESULTS_VARIABLE, scratch.measurements().into()),
             ("PATH", path_with_rocspec()?),
             ("ROCSPEC_BACKEND", self.launcher.target().backend.name().into()),
         ];

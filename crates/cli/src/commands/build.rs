@@ -13,7 +13,7 @@ use crate::target::TargetArguments;
 /// Compile a HIP, OpenMP, C or C++ program against ROCTx; it finds its libraries by itself
 #[derive(clap::Args)]
 pub struct Build {
-    /// Source files. They are HIP if one ends in .hip or .cu, or includes hip/hip_runtime.h
+    /// Source files. They are HIP if one ends in .hip or .cu, or includes hip/hip_runtime.h or hip-tests' headers
     #[arg(value_name = "SOURCE", required = true)]
     sources: Vec<PathBuf>,
 

@@ -8,6 +8,7 @@ mod docs;
 mod doctor;
 mod flags;
 mod gpu_tracing;
+mod hip_tests;
 mod init;
 mod install;
 mod matrix;

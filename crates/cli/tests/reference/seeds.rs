@@ -8,6 +8,7 @@ use crate::Test;
 use crate::support::{Project, assert_contains, stdout};
 
 pub const TESTS: &[Test] = &[
+    ("seeds::benchmark_example", benchmark_example),
     ("seeds::python_markers", python_markers),
     ("seeds::openmp_target", openmp_target),
     ("seeds::openmp_target_fails_on_the_host", openmp_target_fails_on_the_host),
@@ -19,6 +20,18 @@ fn test(key: &str, seed: &Path, rest: &str) -> Assert {
         &format!("[[test]]\nname = 't'\n{key} = {seed:?}\n{rest}"),
     )]);
     project.rocspec(&["test"]).env("TMPDIR", project.path("")).assert()
+}
+
+fn benchmark_example(data: &Path) {
+    let expect = r#"
+        bench = ["-I", 5, "-W", 1]
+        expect = [
+            { bench = "Performance_Example", count = 1, each = { samples = 5 } },
+            { stdout = "\rPerformance_Example/5/1 *\t|\tAverage time: *.?????? ms, *", count = 1 },
+            { hip = "hipMemset", count = "3 * (5 + 1)" },
+        ]"#;
+    let finished = test("hip", &data.join("seeds/example.cc"), expect).success();
+    assert_contains(&stdout(&finished), "1 passed");
 }
 
 fn python_markers(data: &Path) {

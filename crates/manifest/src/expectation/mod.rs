@@ -7,7 +7,7 @@ pub(crate) use selection::selectors;
 
 use std::fmt;
 
-use rocspec_trace::rows::{Field, Kind, Unit};
+use rocspec_trace::rows::{Field, Kind};
 use rocspec_trace::sql::Derived;
 
 use crate::{Condition, Glob, NumberCondition, Span, Spanned};
@@ -287,7 +287,7 @@ impl Filter {
 }
 
 fn is_time(field: &Field) -> bool {
-    field.unit == Unit::Nanoseconds
+    field.unit.reads_time()
 }
 
 impl RelationKind {

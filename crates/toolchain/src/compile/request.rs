@@ -17,12 +17,16 @@ pub enum Language {
     Cpp,
 }
 
+const HIP_HEADERS: [&str; 4] =
+    ["hip/hip_runtime.h", "hip_test_common.hh", "performance_common.hh", "resource_guards.hh"];
+
 impl Language {
-    /// HIP if a source ends in `.hip` or `.cu`, or includes `hip_runtime.h`; else C or C++.
+    /// HIP if a source ends in `.hip` or `.cu`, or includes `hip_runtime.h` or a header of
+    /// hip-tests' interface; else C or C++.
     pub fn of(sources: &[PathBuf]) -> Result<Self, Error> {
         let includes_hip = |line: &str| {
             line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with('#')
-                && line.contains("hip/hip_runtime.h")
+                && HIP_HEADERS.iter().any(|header| line.contains(header))
         };
         let mut language = Self::Cpp;
         for source in sources {

@@ -13,10 +13,22 @@ pub enum Unit {
     Bytes,
     /// A time, as a whole number of nanoseconds.
     Nanoseconds,
+    /// A time in a field named `_us`. It is stored like any time, in nanoseconds, but keeps its
+    /// fraction; only SQL sees microseconds.
+    Microseconds,
+    /// A number without a unit that is worked out from times, such as a speed.
+    FromTimes,
     /// Any number without a unit.
     Real,
     /// A number in some rows and text in others, as in the result of a query.
     Mixed,
+}
+
+impl Unit {
+    /// Whether such a value depends on how long something took.
+    pub fn reads_time(self) -> bool {
+        matches!(self, Self::Nanoseconds | Self::Microseconds | Self::FromTimes)
+    }
 }
 
 /// One column of a kind.

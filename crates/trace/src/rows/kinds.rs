@@ -1,12 +1,12 @@
 //! Every kind of row. Adding one here makes it a selector of the manifest language.
 
-use super::Unit::{Bool, Bytes, Count, Nanoseconds, Real, Text};
+use super::Unit::{Bool, Bytes, Count, FromTimes, Microseconds, Nanoseconds, Real, Text};
 use super::{Field, Kind, Placement, Unit};
 use crate::model::{Direction, Operation};
 
 /// The kinds that a manifest can select.
 pub static ALL: &[&Kind] =
-    &[&MARKER, &KERNEL, &COPY, &ALLOC, &HIP, &HSA, &OMP, &COUNTER, &STDOUT, &STDERR];
+    &[&MARKER, &KERNEL, &COPY, &ALLOC, &HIP, &HSA, &OMP, &COUNTER, &BENCH, &STDOUT, &STDERR];
 
 /// The kind that this selector picks.
 pub fn by_name(name: &str) -> Option<&'static Kind> {
@@ -135,6 +135,26 @@ pub static COUNTER: Kind = Kind {
     placement: Placement::Device,
     shared: TRACED,
     own: DISPATCH,
+    known_names: None,
+};
+
+/// The results of benchmarks, named without their counts of iterations.
+pub static BENCH: Kind = Kind {
+    name: "bench",
+    placement: Placement::Untimed,
+    shared: NAMED,
+    own: &[
+        field("simulated", Bool),
+        field("samples", Count),
+        field("median_us", Microseconds),
+        field("mean_us", Microseconds),
+        field("deviation_us", Microseconds),
+        field("min_us", Microseconds),
+        field("max_us", Microseconds),
+        field("p95_us", Microseconds),
+        field("noise", FromTimes),
+        field("gb_per_s", FromTimes),
+    ],
     known_names: None,
 };
 

@@ -55,7 +55,7 @@ pub enum Value {
     Missing,
     /// For [`Unit::Count`], [`Unit::Bytes`] and [`Unit::Nanoseconds`].
     Int(i64),
-    /// For [`Unit::Real`].
+    /// For [`Unit::Real`], [`Unit::Microseconds`] and [`Unit::FromTimes`].
     Real(Real),
     /// For [`Unit::Bool`].
     Bool(bool),
@@ -155,7 +155,7 @@ impl Table {
             (MISSING, _) => Value::Missing,
             (cell, Unit::Text) => Value::Text(Symbol(cell as u32)),
             (cell, Unit::Mixed) => self.mixed[cell as usize],
-            (cell, Unit::Real) => Value::Real(Real(cell)),
+            (cell, Unit::Real | Unit::Microseconds | Unit::FromTimes) => Value::Real(Real(cell)),
             (cell, Unit::Bool) => Value::Bool(cell != 0),
             (cell, Unit::Count | Unit::Bytes | Unit::Nanoseconds) => Value::Int(cell),
         }

@@ -88,19 +88,21 @@ impl Database {
         let Some(table) = rows.table(kind) else { return Ok(()) };
         let wanted = kind.fields().enumerate();
         let wanted = wanted.filter(|(_, field)| field.name == "id" || fields.contains(field));
-        let (columns, names): (Vec<_>, Vec<_>) =
-            wanted.map(|(column, field)| (column, format!("\"{}\"", field.name))).unzip();
+        let (columns, names): (Vec<_>, Vec<_>) = wanted
+            .map(|(column, field)| ((column, field.unit), format!("\"{}\"", field.name)))
+            .unzip();
         let transaction = self.connection.unchecked_transaction()?;
         let (names, slots) = (names.join(", "), vec!["?"; columns.len()].join(", "));
         let insert = format!("INSERT INTO \"{}\" ({names}) VALUES ({slots})", kind.name);
         let mut insert = self.connection.prepare(&insert)?;
         for row in 0..table.len() {
-            let values = columns.iter().map(|&column| {
+            let values = columns.iter().map(|&(column, unit)| {
+                let scale = if unit == Unit::Microseconds { 1e3 } else { 1.0 };
                 ToSqlOutput::Borrowed(match table.get(row, column) {
                     Value::Int(number) => ValueRef::Integer(number),
                     Value::Bool(truth) => ValueRef::Integer(truth.into()),
                     Value::Text(symbol) => rows.texts.get(symbol).into(),
-                    other => other.number().map_or(ValueRef::Null, ValueRef::Real),
+                    other => other.number().map_or(ValueRef::Null, |it| ValueRef::Real(it / scale)),
                 })
             });
             insert.execute(rusqlite::params_from_iter(values))?;
@@ -112,7 +114,7 @@ impl Database {
 fn declaration(field: &Field) -> String {
     let affinity = match field.unit {
         Unit::Text => "TEXT",
-        Unit::Real => "REAL",
+        Unit::Real | Unit::Microseconds | Unit::FromTimes => "REAL",
         _ => "INTEGER",
     };
     format!("\"{}\" {affinity}", field.name)

@@ -1,6 +1,7 @@
 //! Read-only SQLite queries over [`Rows`]: a table for each kind, a column for each field.
 //!
-//! Times are in nanoseconds, truths are 0 and 1, and a missing value is `NULL`.
+//! Times are in nanoseconds (microseconds in `_us` fields), truths are 0 and 1, and a missing
+//! value is `NULL`.
 
 mod database;
 mod derived;
@@ -15,7 +16,7 @@ use rusqlite::types::{Value, ValueRef};
 
 use self::database::Database;
 pub use self::derived::Derived;
-use crate::rows::{Field, Kind, Rows, Unit};
+use crate::rows::{Field, Kind, Rows};
 
 /// How long a query may run, unless its caller knows better.
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -118,7 +119,7 @@ impl Query {
 
     /// Whether it reads a field that is a time.
     pub fn reads_time(&self) -> bool {
-        self.reads.iter().flat_map(|read| &read.fields).any(|field| field.unit == Unit::Nanoseconds)
+        self.reads.iter().flat_map(|read| &read.fields).any(|field| field.unit.reads_time())
     }
 
     /// Runs it, asking `parameter` for the value of each word. A kind that `rows` lacks is empty.
