@@ -25,6 +25,8 @@ fn on_the_software_gpu() {
     let device = Device::open(Platform::Hip).unwrap();
     let info = device.info();
     assert_eq!((info.arch.as_str(), info.compute_units, info.simulated), ("gfx942", 304, true));
+    // Without it, an unknown architecture would go unnoticed.
+    assert!(hip_sys::rtc::Comgr::already_loaded().is_some());
     exercise(&device, "hipMalloc failed: out of memory");
 }
 

@@ -153,3 +153,23 @@ impl Vendor for Amd {
         ("hipMemset2DAsync", status)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rocspec_launch::{Launcher, Target};
+
+    use super::*;
+
+    #[test]
+    fn an_architecture_newer_than_the_compiler_is_noticed() -> Result<(), Box<dyn std::error::Error>>
+    {
+        let launcher = Launcher::new(&Target::simulated("gfx942")?)?;
+        let path = launcher.toolchain().library_dir().join("libamd_comgr.so.2");
+        // SAFETY: its initialisers ask nothing of the thread that loads it.
+        let _library = unsafe { libloading::Library::new(path)? };
+        let comgr = Comgr::already_loaded().ok_or("the library was not found")?;
+        let known = ["gfx942", "gfx1100", "gfx950", "gfx94"].map(|arch| is_known(&comgr, arch));
+        assert_eq!(known, [true, true, false, false]);
+        Ok(())
+    }
+}
