@@ -15,9 +15,9 @@ mod harness;
 pub mod output;
 mod registry;
 pub mod results;
-pub mod suite;
 #[cfg(feature = "launch")]
 pub mod session;
+pub mod suite;
 
 pub use engine::{Bench, Method, Options, Run, Timer};
 pub use error::{Error, Result};
