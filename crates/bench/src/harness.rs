@@ -1,12 +1,15 @@
 //! The `main` of a `cargo bench` target.
 
+use std::error::Error;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::backend::{self, BackendChoice};
-use crate::results::{self, Measurement};
-use crate::{Options, Suite};
+use crate::backend::BackendChoice;
+use crate::output::Format;
+use crate::session::Request;
+use crate::{Benchmark, Suite};
 
 /// Runs GPU benchmarks
 #[derive(Parser)]
@@ -26,13 +29,22 @@ struct Arguments {
     /// Empty the L2 cache before each section
     #[arg(long)]
     cold: bool,
+    /// How to write the results
+    #[arg(long, value_enum, default_value = "table")]
+    format: Format,
+    /// Put the results into this baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    save_baseline: Option<PathBuf>,
+    /// Compare the results with this baseline
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
 }
 
-/// Runs what the command line selects of `suite`, on the backend that [`backend::open`] gives.
-/// Exits with 1 if a benchmark fails, and with 2 if none could be started.
+/// Runs what the command line selects of `suite`, on the backend that [`crate::backend::open`] gives.
+/// Exits with 1 if a benchmark fails or has become slower, and with 2 on any other error.
 pub fn main(suite: &Suite) -> ExitCode {
     let arguments = Arguments::parse();
     let benchmarks = suite.matching(&arguments.filter);
@@ -45,42 +57,34 @@ pub fn main(suite: &Suite) -> ExitCode {
         eprintln!("no benchmark's name contains {:?}", arguments.filter);
         return ExitCode::SUCCESS;
     }
-    let device = match backend::open(arguments.backend, arguments.arch.as_deref()) {
-        Ok(device) => device,
+    let request = Request {
+        backend: arguments.backend,
+        arch: arguments.arch,
+        cold: arguments.cold,
+        baseline: arguments.baseline,
+        save_baseline: arguments.save_baseline,
+        iterations: None,
+        warmups: None,
+        time_limit: None,
+        html: None,
+    };
+    match run(&request, &benchmarks, arguments.format) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
         Err(error) => {
             eprintln!("error: {error}");
-            return ExitCode::from(2);
-        }
-    };
-    let options = Options { cold: arguments.cold, ..Options::default() };
-    let mut status = ExitCode::SUCCESS;
-    for benchmark in benchmarks {
-        let reported = benchmark.run(&device, options).and_then(|measurement| {
-            print(&measurement);
-            Ok(results::publish(&measurement)?)
-        });
-        if let Err(error) = reported {
-            eprintln!("error: {}: {error}", benchmark.name());
-            status = ExitCode::FAILURE;
+            ExitCode::from(2)
         }
     }
-    status
 }
 
-fn print(measurement: &Measurement) {
-    let Some(summary) = measurement.summary() else { return };
-    let mut line = format!("{:<40} {:>12.3} us", measurement.name, summary.median());
-    if measurement.simulated {
-        line += ", simulated";
-    } else {
-        let rates =
-            [(measurement.bytes_per_second(), "B"), (measurement.flops_per_second(), "FLOP")];
-        line.extend(summary.median_uncertainty().map(|it| format!(" ±{:.2}%", it * 100.0)));
-        line.extend(
-            rates.iter().flat_map(|(it, of)| it.map(|it| format!(", {:.1} G{of}/s", it / 1e9))),
-        );
-    }
-    let (samples, throttled) = (summary.count(), measurement.throttled());
-    println!("{line} ({}; {samples} samples, {throttled} throttled)", measurement.method);
-    measurement.notes.iter().for_each(|note| println!("  note: {note}"));
+fn run(
+    request: &Request,
+    benchmarks: &[&Benchmark],
+    format: Format,
+) -> Result<bool, Box<dyn Error>> {
+    let finished = request.run(benchmarks)?;
+    format.write_run(&mut std::io::stdout().lock(), &finished)?;
+    let holds = finished.holds();
+    finished.error.map_or(Ok(holds), |error| Err(error.into()))
 }

@@ -67,7 +67,9 @@ def by_cupti(launch: Launch, kernel: str) -> float:
 def main(study: str) -> None:
     ours = [by_rocspec(study, *case) for case in CASES]
     module = cupy.RawModule(code=Path(__file__).with_name("kernels.hip").read_text())
-    launches = [launcher(module, *case, it["blocks"], it["floats"]) for case, it in zip(CASES, ours)]
+    launches = [
+        launcher(module, *case, it["blocks"], it["floats"]) for case, it in zip(CASES, ours)
+    ]
     # The first call loads PyTorch's own kernels, which is not do_bench's cost.
     by_triton(launches[0])
     # Before CUPTI is attached, since it slows launches for the rest of the process.

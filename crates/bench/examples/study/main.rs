@@ -7,10 +7,10 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
-use rocspec_bench::Bench;
 use rocspec_bench::compare::compare;
 use rocspec_bench::gpu::{Device, Platform};
 use rocspec_bench::results::Measurement;
+use rocspec_bench::{Bench, Options};
 use rocspec_stats::Summary;
 use serde_json::json;
 
@@ -24,9 +24,10 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["time", kernel, amount] => time(kernel, amount.parse()?),
+        ["suite"] => suite(),
         ["verdicts", rounds] => verdicts(rounds.parse()?),
         ["measure", which @ ("usual" | "slow")] => measure(which == "slow"),
-        _ => bail!("usage: study time KERNEL AMOUNT | verdicts ROUNDS"),
+        _ => bail!("usage: study time KERNEL AMOUNT | suite | verdicts ROUNDS"),
     }
 }
 
@@ -42,6 +43,28 @@ fn time(kernel: &str, amount: u64) -> Result<()> {
     }
     let (blocks, floats) = (workload.blocks, workload.floats);
     println!("{}", json!({ "blocks": blocks, "floats": floats, "timings": timings }));
+    Ok(())
+}
+
+/// Prints the built-in suite as a Markdown table.
+fn suite() -> Result<()> {
+    let (device, mut failures) = (Device::open(Platform::Cuda)?, 0);
+    println!("| benchmark | median, us | known to | GB/s | method |\n|---|---|---|---|---|");
+    for benchmark in rocspec_bench::suite::built_in().matching("") {
+        let name = benchmark.name();
+        let result = benchmark.run(&device, Options::default());
+        let Ok(result) = result.inspect_err(|error| eprintln!("error: {name}: {error}")) else {
+            failures += 1;
+            continue;
+        };
+        let summary = result.summary().context("no samples")?;
+        let (median, method) = (summary.median(), &result.method);
+        let percent = 100.0 * summary.median_uncertainty().context("too few samples")?;
+        let rate = result.bytes_per_second().map(|it| format!("{:.1}", it / 1e9));
+        let rate = rate.unwrap_or_default();
+        println!("| {name} | {median:.2} | {percent:.1}% | {rate} | {method} |");
+    }
+    ensure!(failures == 0, "{failures} benchmarks failed");
     Ok(())
 }
 
