@@ -32,12 +32,12 @@ LAUNCHES = 300
 Launch = Callable[[], None]
 
 
-def by_rocspec(study: str, kernel: str, amount: int) -> Any:
+def by_rocspec(study: str, kernel: str, amount: int) -> dict[str, Any]:
     """Both of rocspec's methods, in a process into which CUPTI is never loaded."""
-    return json.loads(subprocess.check_output([study, "time", kernel, str(amount)]))
+    return dict(json.loads(subprocess.check_output([study, "time", kernel, str(amount)])))
 
 
-def launcher(module: Any, kernel: str, amount: int, blocks: int, floats: int) -> Launch:
+def launcher(module: cupy.RawModule, kernel: str, amount: int, blocks: int, floats: int) -> Launch:
     data = cupy.empty(floats, dtype=cupy.float32)
     module.get_function("fill")((-(-floats // 256),), (256,), (data, cupy.int64(floats)))
     function, arguments = module.get_function(kernel), (data, cupy.int64(amount))
@@ -68,7 +68,8 @@ def main(study: str) -> None:
     ours = [by_rocspec(study, *case) for case in CASES]
     module = cupy.RawModule(code=Path(__file__).with_name("kernels.hip").read_text())
     launches = [
-        launcher(module, *case, it["blocks"], it["floats"]) for case, it in zip(CASES, ours)
+        launcher(module, *case, it["blocks"], it["floats"])
+        for case, it in zip(CASES, ours, strict=True)
     ]
     # The first call loads PyTorch's own kernels, which is not do_bench's cost.
     by_triton(launches[0])
@@ -76,7 +77,9 @@ def main(study: str) -> None:
     tritons = [by_triton(launch) for launch in launches]
     print("| kernel | CUPTI, us | default | plain events | `do_bench` | method |")
     print("|---|---|---|---|---|---|")
-    for (kernel, amount), result, launch, triton in zip(CASES, ours, launches, tritons):
+    for (kernel, amount), result, launch, triton in zip(
+        CASES, ours, launches, tritons, strict=True
+    ):
         truth = by_cupti(launch, kernel)
         timings = [(it["result"]["median_us"], it["seconds"]) for it in result["timings"]]
         cells = [
