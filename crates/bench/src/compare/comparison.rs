@@ -22,10 +22,21 @@ pub struct Pair {
     pub remark: Option<String>,
 }
 
+/// The engine stops batching at a millisecond, so a slowdown can itself change the method. Batching
+/// saves about 2 us, which decides nothing from this time up.
+const BATCHING_IS_MOOT_US: f64 = 500.0;
+
+fn are_timed_alike(old: &Timing, new: &Timing) -> bool {
+    let unbatched = |it: &Timing| it.method.replace("graph", "events").replace("batch", "events");
+    let is_long = old.estimate.value.max(new.estimate.value) >= BATCHING_IS_MOOT_US;
+    old.cold == new.cold
+        && (old.method == new.method || is_long && unbatched(old) == unbatched(new))
+}
+
 impl Pair {
     pub(super) fn of(old: &Timing, new: &Timing) -> Self {
         let mut change = Change::between(old.estimate, new.estimate, Thresholds::default());
-        let remark = if (&old.method, old.cold) != (&new.method, new.cold) {
+        let remark = if !are_timed_alike(old, new) {
             // Methods differ by more than most regressions do.
             change = Change { verdict: Verdict::Unsure, interval: None, ..change };
             Some(format!("timed in different ways: {}, then {}", old.method, new.method))

@@ -114,3 +114,18 @@ fn nvbench_gives_means_in_seconds() {
     assert_eq!(against("0.002", "inf").count(Verdict::Unsure), 1);
     assert_refused(nvbench_file("0,5", "0"), "\"copy/N=1\", `nv/cold/time/gpu/mean` is \"0,5\"");
 }
+
+#[test]
+fn a_slowdown_that_ends_the_batching_is_still_found() {
+    let timed = |method: &str, us| Measurement { method: method.into(), ..measured("a", "X", us) };
+    let verdict = |old, new| compare(&old, &new).unwrap().verdict;
+    assert_eq!(
+        verdict(timed("gated graph", 900.0), timed("gated events", 1100.0)),
+        Verdict::Slower
+    );
+    assert_eq!(verdict(timed("gated graph", 10.0), timed("gated events", 12.0)), Verdict::Unsure);
+    assert_eq!(
+        verdict(timed("gated batch", 900.0), timed("plain events", 1100.0)),
+        Verdict::Unsure
+    );
+}
