@@ -16,6 +16,17 @@ pub enum Error {
     /// The backend cannot be used.
     #[error(transparent)]
     Backend(#[from] rocspec_launch::Error),
+    /// The NVIDIA card cannot be used.
+    #[error(transparent)]
+    Nvidia(#[from] rocspec_gpu::Error),
+    /// The NVIDIA card is of another architecture.
+    #[error("the NVIDIA card is an {present}, not `{asked}`")]
+    NotThisCard {
+        /// What `--arch` named.
+        asked: String,
+        /// The card's.
+        present: String,
+    },
     /// The filters left no case.
     #[error("no test was selected, of {total} case{}", if *.total == 1 { "" } else { "s" })]
     #[diagnostic(help("`--list` without a filter shows their names"))]

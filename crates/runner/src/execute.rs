@@ -18,12 +18,12 @@ use crate::results::{CaseResult, CheckResult, Device, Evidence, Place, Status};
 use crate::scratch::Scratch;
 use crate::tail::tail;
 use crate::workload::Job;
-use crate::{Options, baselines, verdict};
+use crate::{Options, baselines, nvidia, verdict};
 
 /// What the cases of a run share.
 pub(crate) struct Executor {
     pub options: Options,
-    /// Empty if no case runs a program.
+    /// Empty if no case runs a program under ROCm.
     pub launchers: Vec<Launcher>,
     pub supervisor: Arc<Supervisor>,
     pub builder: Builder,
@@ -87,6 +87,13 @@ impl Executor {
     }
 
     fn try_attempt(&self, case: &Case, folder: &Path) -> Result<Attempt, CaseError> {
+        let is_on_nvidia = case.needs_gpu() && case.machine().backend == nvidia::NAME;
+        if is_on_nvidia && !nvidia::can_run(&case.plan(&Folders::placeholders())?) {
+            return Ok(Attempt::unchecked(
+                Status::Ignored,
+                Some(nvidia::ONLY_BENCHMARKS.to_owned()),
+            ));
+        }
         let mut scratch = Scratch::create(folder.to_owned())?;
         let (plan, mut collected, ending) = self.collect(case, &scratch)?;
         collected.run_queries(&plan)?;
@@ -141,11 +148,12 @@ impl Executor {
             let collected = collected.map_err(|error| error.with_span(outline.workload.span))?;
             return Ok((outline, collected, None));
         }
-        let launcher = (self.launchers.iter())
-            .find(|launcher| launcher.target().arch == case.machine().arch)
-            .expect("cases are expanded for the targets of the launchers");
-        let folders =
-            Folders { build: Builder::build_folder(case, &outline, launcher)?, out: scratch.out() };
+        let launcher =
+            self.launchers.iter().find(|launcher| launcher.target().arch == case.machine().arch);
+        let build = launcher.map_or(Ok(scratch.temporary()), |launcher| {
+            Builder::build_folder(case, &outline, launcher)
+        })?;
+        let folders = Folders { build, out: scratch.out() };
         let mut plan = case.plan(&folders)?;
         let need = if case.uses_every_gpu() && case.machine().gpus > 1 {
             Need::All
@@ -159,11 +167,13 @@ impl Executor {
         }
         let words = self.builder.program(case, &plan, &folders, launcher)?;
 
-        let lease = Pool::of_this_machine()
-            .take(launcher.target().cards(), need, || self.supervisor.is_interrupted());
+        let nvidia_card = [nvidia::card()];
+        let cards = launcher.map_or(&nvidia_card[..], |launcher| launcher.target().cards());
+        let lease = Pool::of_this_machine().take(cards, need, || self.supervisor.is_interrupted());
         let lease = lease.doing(|| "reserve a card".to_owned())?;
-        let restricted = lease.card.map(|card| launcher.restricted_to(card));
-        let launcher = restricted.as_ref().unwrap_or(launcher);
+        let restricted =
+            launcher.zip(lease.card).map(|(launcher, card)| launcher.restricted_to(card));
+        let launcher = restricted.as_ref().or(launcher);
         let (collected, ending) =
             Job { words, plan: &plan, scratch, launcher, supervisor: &self.supervisor }.run()?;
         Ok((plan, collected, ending))

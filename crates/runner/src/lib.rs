@@ -10,6 +10,7 @@ mod execute;
 mod harness;
 pub mod init;
 mod measurements;
+mod nvidia;
 mod options;
 mod prepare;
 mod process;

@@ -22,7 +22,8 @@ pub struct Suite {
     #[arg(long = "arch", value_name = "ARCH", value_delimiter = ',')]
     pub archs: Vec<String>,
 
-    /// What runs the kernels: amd (a card), sim (the software GPU), or auto (a card if there is one)
+    /// What runs the kernels: amd (a card), sim (the software GPU), auto (an AMD card if there is one),
+    /// or nvidia (benchmarks only)
     #[arg(long, env = "ROCSPEC_BACKEND", default_value = "auto")]
     pub backend: BackendChoice,
 }
@@ -32,8 +33,11 @@ impl Suite {
         if self.manifests.is_empty() { vec!["manifests".into()] } else { self.manifests.clone() }
     }
 
-    /// The targets, and each as manifests see it.
+    /// The targets, and each as manifests see it. An NVIDIA card is no target of `launch`.
     pub(crate) fn targets(&self) -> Result<(Vec<Target>, Vec<Arc<Machine>>), Error> {
+        if self.backend == BackendChoice::Nvidia {
+            return Ok((Vec::new(), vec![Arc::new(crate::nvidia::machine(&self.archs)?)]));
+        }
         let archs = if self.archs.is_empty() {
             Target::archs_from_environment()
         } else {

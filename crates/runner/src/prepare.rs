@@ -63,10 +63,12 @@ impl Builder {
         case: &Case,
         plan: &Plan,
         folders: &Folders,
-        launcher: &Launcher,
+        rocm: Option<&Launcher>,
     ) -> Result<Vec<OsString>, CaseError> {
         let folder = case.source().folder();
+        let rocm = || rocm.ok_or_else(|| CaseError::new(crate::nvidia::ONLY_BENCHMARKS));
         if !plan.build.is_empty() {
+            let launcher = rocm()?;
             self.steps
                 .get(folders.build.clone(), || self.run_steps(plan, folder, folders, launcher))?;
         }
@@ -79,7 +81,7 @@ impl Builder {
                 .get(folder.join(package), || self.cargo(package, folder))
                 .map(|program| vec![program.into()]),
             Workload::Compiled { language, sources, flags } => {
-                compile(*language, sources, flags, folder, launcher)
+                compile(*language, sources, flags, folder, rocm()?)
                     .map(|program| vec![program.into()])
             }
         };

@@ -106,7 +106,7 @@ pub struct CaseResult {
 /// What a case ran on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Device {
-    /// `sim` or `amd`.
+    /// `sim`, `amd` or `nvidia`.
     pub backend: String,
     /// Such as `gfx942`.
     pub arch: String,

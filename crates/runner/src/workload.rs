@@ -14,21 +14,22 @@ use rocspec_profiler::{Options, Session};
 use rocspec_trace::Domain;
 use rocspec_trace::filter::Filtered;
 use rocspec_trace::join::Joined;
-use rocspec_trace::rows::kinds;
+use rocspec_trace::rows::{Kind, kinds};
 
 use crate::collect::{self, Collected};
 use crate::error::{CaseError, Doing};
-use crate::measurements;
 use crate::prepare::path_with_rocspec;
 use crate::process::{Ended, Stop, Supervisor};
 use crate::scratch::Scratch;
+use crate::{measurements, nvidia};
 
 /// A program that is built and ready to start.
 pub(crate) struct Job<'a> {
     pub words: Vec<OsString>,
     pub plan: &'a Plan,
     pub scratch: &'a Scratch,
-    pub launcher: &'a Launcher,
+    /// `None` on an NVIDIA card, where the program starts as it is.
+    pub launcher: Option<&'a Launcher>,
     pub supervisor: &'a Supervisor,
 }
 
@@ -36,8 +37,8 @@ impl Job<'_> {
     /// The rows of the run, and the failed check if it did not end as stated.
     pub(crate) fn run(&self) -> Result<(Collected, Option<Check>), CaseError> {
         let (mut options, kinds) = (collect::options(self.plan)?, self.plan.kinds());
-        let unavailable = counters::availability(self.launcher).err();
-        let counts = kinds.contains(&&kinds::COUNTER) && unavailable.is_none();
+        let unavailable = self.unavailable(&kinds);
+        let counts = kinds.contains(&&kinds::COUNTER) && unavailable.is_empty();
         if counts {
             options.domains.insert(Domain::Kernel);
         }
@@ -48,22 +49,23 @@ impl Job<'_> {
             .transpose()?;
         let mut ending = self.wrong_ending(&ended);
         let unmatched = trace.as_ref().map_or(Vec::new(), |trace| trace.unmatched().to_vec());
-        let mut collected = match trace {
-            Some(trace) if counts && ending.is_none() => {
-                let (ended, counters) = self.count(&options)?;
+        let mut collected = match trace.zip(self.launcher) {
+            Some((trace, launcher)) if counts && ending.is_none() => {
+                let (ended, counters) = self.count(launcher, &options)?;
                 ending = self.wrong_ending(&ended);
                 Collected::from_trace(&Joined::new(Box::new(trace), &counters)?)?
             }
-            Some(trace) => Collected::from_trace(&trace)?,
+            Some((trace, _)) => Collected::from_trace(&trace)?,
             None => Collected::default(),
         };
         collected.notes.extend(unmatched);
-        collected.rows.simulated = self.launcher.target().is_simulated();
+        collected.rows.simulated =
+            self.launcher.is_some_and(|launcher| launcher.target().is_simulated());
         if let Some(measurements) = measurements {
             measurements::add_rows(&measurements, &mut collected.rows);
         }
-        if let Some(reason) = unavailable {
-            collected.rows.mark_unavailable(&kinds::COUNTER, reason.to_string());
+        for (kind, reason) in unavailable {
+            collected.rows.mark_unavailable(kind, reason);
         }
         for kind in [&kinds::STDOUT, &kinds::STDERR].into_iter().filter(|kind| kinds.contains(kind))
         {
@@ -72,12 +74,24 @@ impl Job<'_> {
         Ok((collected, ending))
     }
 
+    /// Those of `kinds` that the backend cannot supply, each with the reason.
+    fn unavailable(&self, kinds: &[&'static Kind]) -> Vec<(&'static Kind, String)> {
+        let reason = |kind: &'static Kind| match self.launcher {
+            None if !Domain::for_kinds([kind]).is_empty() => Some(nvidia::NO_TRACE.to_owned()),
+            Some(launcher) if *kind == kinds::COUNTER => {
+                counters::availability(launcher).err().map(|why| why.to_string())
+            }
+            _ => None,
+        };
+        kinds.iter().filter_map(|&kind| Some((kind, reason(kind)?))).collect()
+    }
+
     fn trace(&self, options: &Options) -> Result<(Ended, Option<Filtered>), CaseError> {
         let mut command = self.command()?;
-        if options.domains.is_empty() {
+        let Some(launcher) = self.launcher.filter(|_| !options.domains.is_empty()) else {
             return Ok((self.start(&mut command)?, None));
-        }
-        let session = Session::with_options(self.launcher, &self.scratch.trace(), options)?;
+        };
+        let session = Session::with_options(launcher, &self.scratch.trace(), options)?;
         session.prepare(&mut command);
         let ended = self.start(&mut command)?;
         let trace = session.finish(ended.status)?;
@@ -85,14 +99,18 @@ impl Job<'_> {
     }
 
     /// A card cannot be traced while it counts, so this runs the program a second time.
-    fn count(&self, options: &Options) -> Result<(Ended, Filtered), CaseError> {
+    fn count(
+        &self,
+        launcher: &Launcher,
+        options: &Options,
+    ) -> Result<(Ended, Filtered), CaseError> {
         let names: Vec<_> =
             options.counters.iter().filter(|name| !name.contains(['*', '?'])).collect();
         if names.is_empty() {
             let message = "a card collects only counters that are named in full, in a selector or after `--pmc`";
             return Err(CaseError::new(message));
         }
-        let run = CounterRun::create(self.launcher, &self.scratch.counters())?;
+        let run = CounterRun::create(launcher, &self.scratch.counters())?;
         let run = run.start_paused(options.start_paused);
         let mut command = self.command()?;
         run.prepare(&mut command, &names);
@@ -109,14 +127,24 @@ impl Job<'_> {
             ("TMPDIR", scratch.temporary().into()),
             (RESULTS_VARIABLE, scratch.measurements().into()),
             ("PATH", path_with_rocspec()?),
-            ("ROCSPEC_BACKEND", self.launcher.target().backend.name().into()),
+            (
+                "ROCSPEC_BACKEND",
+                self.launcher.map_or(nvidia::NAME, |rocm| rocm.target().backend.name()).into(),
+            ),
         ];
         let variables: Vec<_> = ours.into_iter().chain(own).collect();
         // Left to search a changed `PATH` itself, `Command` would copy this whole process to start it.
         let path = variables.iter().rfind(|(name, _)| *name == "PATH").map(|(_, path)| path);
         let program =
             which::which_in(&words[0], path, &plan.cwd).map_or(words[0].clone(), Into::into);
-        let mut command = self.launcher.command_with_env(program, variables);
+        let mut command = match self.launcher {
+            Some(launcher) => launcher.command_with_env(program, variables),
+            None => {
+                let mut command = Command::new(program);
+                command.envs(variables);
+                command
+            }
+        };
         command.arg0(&words[0]);
         let is_openmp =
             matches!(plan.workload.value, Workload::Compiled { language: Language::OpenMp, .. });
