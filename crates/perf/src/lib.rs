@@ -1,0 +1,7 @@
+//! From a GEMM tuning run to a verdict.
+
+pub mod problem;
+
+pub mod run;
+
+pub mod solution;
