@@ -1,0 +1,44 @@
+//! The arguments of `rocspec perf`, which a manifest's `perf` takes too.
+
+use std::path::PathBuf;
+
+use crate::run::Run;
+use crate::verdict::Report;
+
+/// What to judge, and how.
+#[derive(Debug, Clone, clap::Parser)]
+#[command(name = "perf", no_binary_name = true, about = None, long_about = None)]
+pub struct Request {
+    /// A log or results CSV, or a sweep to run (a file that ends in .toml)
+    #[arg(value_name = "INPUT")]
+    pub input: Option<PathBuf>,
+
+    /// Count a solution as within noise of the winner if it is at most this much slower
+    #[arg(long, value_name = "PERCENT", default_value = "1%", value_parser = percent)]
+    pub tie: f64,
+}
+
+/// Why a run cannot be judged.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// There is nothing in it.
+    #[error("the run has no result")]
+    NoResult,
+}
+
+/// Reads `5` or `5%` as 0.05.
+pub fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).trim().parse::<f64>().ok();
+    let number = number.filter(|number| (0.0..=100.0).contains(number));
+    number.map(|number| number / 100.0).ok_or("expected a percentage from 0 to 100, such as 2%")
+}
+
+impl Request {
+    /// Identifies the run's device, and judges each result.
+    pub fn judge(&self, run: Run) -> Result<Report, Error> {
+        if run.problems.iter().all(|problem| problem.trials.is_empty()) {
+            return Err(Error::NoResult);
+        }
+        Ok(Report::new(run, self.tie))
+    }
+}
