@@ -5,3 +5,8 @@ pub mod problem;
 pub mod run;
 
 pub mod solution;
+
+pub mod request;
+pub use request::Request;
+
+pub mod verdict;
