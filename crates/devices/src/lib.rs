@@ -1,4 +1,5 @@
-//! The chips that the software GPU models, and the names of AMD's architectures.
+//! The chips that the software GPU models, the names of AMD's architectures, and (with the
+//! feature `catalogue`) the table of cards.
 //!
 //! ```
 //! use rocspec_devices::{Chip, TargetVersion};
@@ -7,10 +8,14 @@
 //! assert_eq!(TargetVersion(90010).to_string(), "gfx90a");
 //! ```
 
+#[cfg(feature = "catalogue")]
+pub mod catalogue;
 mod family;
 
 use std::fmt;
 
+#[cfg(feature = "catalogue")]
+pub use catalogue::Catalogue;
 pub use family::{FAMILIES, Family};
 
 /// An architecture as the kernel driver numbers it in `gfx_target_version`:

@@ -1,5 +1,9 @@
 //! From a GEMM tuning run to a verdict.
 
+pub mod device;
+
+pub mod model;
+
 pub mod problem;
 
 pub mod run;

@@ -112,7 +112,8 @@ impl Problem {
     pub fn flops(&self) -> Option<f64> {
         match self {
             Self::Gemm(gemm) => {
-                let per_term = if gemm.types.is_some_and(|it| it.a.is_complex()) { 8.0 } else { 2.0 };
+                let per_term =
+                    if gemm.types.is_some_and(|it| it.a.is_complex()) { 8.0 } else { 2.0 };
                 Some(per_term * gemm.m as f64 * gemm.n as f64 * gemm.batch as f64 * gemm.k as f64)
             }
             Self::Other(routine) => routine.flops,

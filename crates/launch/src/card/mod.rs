@@ -2,7 +2,6 @@
 
 #[cfg(test)]
 pub(crate) mod mock;
-mod model;
 #[cfg(test)]
 mod tests;
 
@@ -10,7 +9,6 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-pub(crate) use model::model_name;
 use rocspec_devices::TargetVersion;
 
 use crate::Error;
@@ -180,4 +178,11 @@ fn visible(cards: &[Card], list: &str) -> Vec<Card> {
         None => cards.get(entry.trim().parse::<usize>().ok()?).cloned(),
     };
     list.split(',').map_while(named).collect()
+}
+
+/// The model with this PCI device id, or else the id itself, as in `0x744c`.
+pub(crate) fn model_name(device_id: u16) -> String {
+    let catalogue = rocspec_devices::Catalogue::built_in();
+    let known = catalogue.cards().iter().find(|card| card.pci_ids.contains(&device_id));
+    known.map_or_else(|| format!("{device_id:#06x}"), |card| card.name.clone())
 }
