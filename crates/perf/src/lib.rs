@@ -1,5 +1,7 @@
 //! From a GEMM tuning run to a verdict.
 
+pub mod chain;
+
 pub mod device;
 
 pub mod model;
