@@ -8,6 +8,8 @@ pub mod model;
 
 pub mod problem;
 
+pub mod read;
+
 pub mod run;
 
 pub mod solution;
