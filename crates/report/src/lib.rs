@@ -7,4 +7,4 @@ mod table;
 pub mod units;
 
 pub use page::Page;
-pub use table::{Cell, Table};
+pub use table::{Cell, Table, inert};

@@ -73,7 +73,8 @@ impl Table {
     }
 }
 
-fn inert(text: &str) -> String {
+/// Text for a cell of a CSV file: what a spreadsheet would run as a formula gets a `'` in front.
+pub fn inert(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }

@@ -21,16 +21,25 @@
 //! ```
 
 mod collector;
+mod json;
+mod library;
+mod log;
 mod performance;
 mod reporter;
+mod results;
+mod tensile;
 mod values;
 
 use std::io;
 use std::sync::Arc;
 
 pub use collector::Collector;
+pub use json::Json;
+pub use library::LibraryUpdate;
+pub use log::Log;
 pub use performance::PerformanceModel;
 pub use reporter::{Outcome, Reporter, Start};
+pub use results::ResultsCsv;
 pub use values::{Key, Value, Values};
 
 use crate::problem::Problem;

@@ -73,7 +73,9 @@ fn closing(bytes: &[u8], open: usize) -> Option<usize> {
         at += memchr(mark, &bytes[at..])?;
         let goes_on = match mark {
             b'"' => bytes.get(at + 1) == Some(&b'"'),
-            _ => matches!(bytes[at + 1..], [b')', ..] | [b',', b'(', ..]) && bytes[open + 1] == b'(',
+            _ => {
+                matches!(bytes[at + 1..], [b')', ..] | [b',', b'(', ..]) && bytes[open + 1] == b'('
+            }
         };
         if !goes_on {
             return Some(at);

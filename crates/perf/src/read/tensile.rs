@@ -101,12 +101,18 @@ impl Reader {
         }
     }
 
-    fn switch(&mut self, row: &Row<'_>, name: &str, found: &mut Findings) -> Result<Current, Fault> {
+    fn switch(
+        &mut self,
+        row: &Row<'_>,
+        name: &str,
+        found: &mut Findings,
+    ) -> Result<Current, Fault> {
         let problem = problem(row, name).ok_or_else(|| {
             Fault::Damaged(format!("`{:.40}` is not a list of sizes", row.text(Column::Sizes)))
         })?;
         if is_grouped(row) {
-            found.note("a grouped GEMM's speed counts all its products; the log's counts the first");
+            found
+                .note("a grouped GEMM's speed counts all its products; the log's counts the first");
         }
         let (identity, flops) = (self.identity.clone(), problem.flops());
         let known = self.problems.entry(identity.clone());

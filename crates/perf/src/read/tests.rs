@@ -93,7 +93,8 @@ fn routine(run: &Run, index: usize) -> &Routine {
 #[test]
 fn a_tensile_log_keeps_skipped_failed_and_nan_rows() {
     let run = read(TENSILE);
-    let expected = ["0 0 SKIPPED -", "0 1 PASSED 12.5000", "0 2 FAILED NaN", "1 1 NO_CHECK 13.2500"];
+    let expected =
+        ["0 0 SKIPPED -", "0 1 PASSED 12.5000", "0 2 FAILED NaN", "1 1 NO_CHECK 13.2500"];
     assert_eq!(outline(&run), expected);
     assert_eq!(run.notes, [""; 0]);
     let Gemm { m, n, batch, k, transposes, .. } = gemm(&run, 0);
@@ -162,7 +163,8 @@ fn complex_products_and_other_routines_are_counted() {
     assert_eq!((axpy.flops, axpy.bytes), (Some(6000.0), Some(72_000.0)));
     assert_eq!(run.problems[1].trials[0].reported_bandwidth, Some(32e9));
 
-    let old = "transA,transB,M,N,K,alpha,rocblas-Gflops,us,CPU-Gflops,us\nN,N,10,10,10,(1,0),4,2,1,8\n";
+    let old =
+        "transA,transB,M,N,K,alpha,rocblas-Gflops,us,CPU-Gflops,us\nN,N,10,10,10,(1,0),4,2,1,8\n";
     let run = read(old);
     assert_eq!(routine(&run, 0).flops, Some(8000.0));
     assert_eq!(outline(&run), ["0 0 NO_CHECK 2.0000"]);
@@ -190,7 +192,8 @@ fn a_wrong_result_is_failed() {
         ("-nan,0.001,0.001", "FAILED"),
         ("1e-5,failed,failed", "FAILED"),
     ] {
-        let run = read(format!("m,n,k,hipblaslt-Gflops,us,norm_error,atol,rtol\n1,1,1,1,1,{checks}\n"));
+        let run =
+            read(format!("m,n,k,hipblaslt-Gflops,us,norm_error,atol,rtol\n1,1,1,1,1,{checks}\n"));
         assert_eq!(run.problems[0].trials[0].validation.word(), word, "{checks}");
     }
 }
