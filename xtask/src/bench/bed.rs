@@ -26,13 +26,17 @@ impl Bed {
         command
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
     pub fn write(&self, name: &str, text: &str) -> Result<()> {
-        Ok(std::fs::write(self.folder.path().join(name), text)?)
+        Ok(std::fs::write(self.path(name), text)?)
     }
 
     /// Reads a file of the bed's folder and removes it.
     pub fn take(&self, name: &str) -> Result<String> {
-        let path = self.folder.path().join(name);
+        let path = self.path(name);
         let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {name}"))?;
         std::fs::remove_file(path)?;
         Ok(text)

@@ -7,6 +7,7 @@ mod bed;
 mod export;
 mod launches;
 mod markers;
+mod perf;
 mod runner;
 mod software_gpu;
 
@@ -22,6 +23,7 @@ const GROUPS: &[Group] = &[
     ("export", export::run),
     ("software-gpu", software_gpu::run),
     ("runner", runner::run),
+    ("perf", perf::run),
 ];
 
 pub fn run(filter: &str) -> Result<()> {

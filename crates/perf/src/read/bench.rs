@@ -63,15 +63,14 @@ impl Reader {
             return Err(Fault::cut());
         }
         let time_us = if row.header.has(Column::Time) { time_us } else { derived_us };
-        let library_index = row.reading(Column::LibraryIndex).map(|index| index as u64);
+        let library_index = row.library_index();
         let validation = validation(row, &problem);
 
         let last = self.last.take().filter(|last| last.problem == problem);
-        if let Some(last) = last.as_ref().filter(|_| is_winner) {
-            let is_it = |it: &Trial| it.solution.index == index || it.time_us == time_us;
-            if found.trials(last.place).iter().any(is_it) {
-                return Ok(true);
-            }
+        let is_it = |it: &Trial| it.solution.index == index || it.time_us == time_us;
+        if is_winner && last.as_ref().is_some_and(|it| found.trials(it.place).iter().any(is_it)) {
+            self.last = last;
+            return Ok(true);
         }
         let goes_on = |last: &Current| match index {
             Some(_) => is_winner || index > last.index,

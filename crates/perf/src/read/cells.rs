@@ -89,6 +89,14 @@ pub(super) fn last_word(cell: &str) -> &str {
     cell.rsplit([' ', '\t', ']', ':', '>', '|', '"']).find(|it| !it.is_empty()).unwrap_or("")
 }
 
+/// Free text, without the doubled quotes of CSV and the `'` that keeps a formula from running.
+pub(super) fn unescaped(cell: &str) -> Cow<'_, str> {
+    let is_formula = |rest: &&str| rest.starts_with(['=', '+', '-', '@']);
+    let text = cell.strip_prefix('\'').filter(is_formula).unwrap_or(cell);
+    let has_quote = memchr(b'"', text.as_bytes()).is_some();
+    if has_quote { text.replace("\"\"", "\"").into() } else { text.into() }
+}
+
 /// A line, read under a header.
 pub(super) struct Row<'a> {
     pub line: Line<'a>,
@@ -123,11 +131,8 @@ impl<'a> Row<'a> {
         self.header.place(column).map_or("", |at| self.at(at))
     }
 
-    /// Free text, in which a quote was doubled.
     pub fn name(&self, column: Column) -> Cow<'a, str> {
-        let text = self.text(column);
-        let has_quote = memchr(b'"', text.as_bytes()).is_some();
-        if has_quote { text.replace("\"\"", "\"").into() } else { text.into() }
+        unescaped(self.text(column))
     }
 
     /// Fails unless there is a cell for each column, and none besides.
@@ -157,6 +162,11 @@ impl<'a> Row<'a> {
     pub fn reading(&self, column: Column) -> Option<f64> {
         let value = self.number(column).ok()??;
         (value.is_finite() && value > 0.0 && !self.ends_in(column)).then_some(value)
+    }
+
+    /// `rocblas-bench` has negative ones, which stand for no solution of its own.
+    pub fn library_index(&self) -> Option<u64> {
+        self.text(Column::LibraryIndex).parse().ok().filter(|_| !self.ends_in(Column::LibraryIndex))
     }
 
     pub fn count(&self, column: Column) -> Result<Option<u64>, Fault> {

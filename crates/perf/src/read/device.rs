@@ -9,6 +9,7 @@ use crate::run::DeviceClues;
 pub(super) struct Witness {
     /// The architecture in the first solution's name.
     pub built_for: Option<String>,
+    pub is_simulated: bool,
     /// The device that the banner says is used.
     target: Option<f64>,
     /// Whether the banner is now describing another one.
@@ -68,6 +69,8 @@ impl Witness {
                 let gigabytes = number_after(text, "with ").filter(|_| text.contains("GB memory"));
                 self.memory_bytes.hear(gigabytes.map(|it| (it * 1e9).round() as u64));
             }
+        } else if text.contains("Run on the software GPU") {
+            self.is_simulated = true;
         } else if let Some(rest) = after(text, "Detected local GPU with ISA") {
             self.arch.hear(architecture(rest));
         } else {

@@ -132,8 +132,9 @@ impl Findings {
         if let Some(more @ 1..) = self.lines_left_out.checked_sub(MOST_LINES_NAMED) {
             self.notes.push(format!("damaged lines left out besides: {more}"));
         }
+        let simulated = self.device.is_simulated;
         let device = self.device.into_clues(&mut self.notes);
-        Ok(Run { origin, device, problems: self.problems, notes: self.notes, ..Run::default() })
+        Ok(Run { origin, simulated, device, problems: self.problems, notes: self.notes })
     }
 }
 

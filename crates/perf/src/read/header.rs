@@ -2,7 +2,7 @@
 
 use memchr::memchr_iter;
 
-use super::cells::{Cells, last_word};
+use super::cells::{Cells, last_word, unescaped};
 use super::lines::Line;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +47,7 @@ columns! {
     Validation = "validation",
     Time = "timeus" | "us" | "rocblasus" | "hipblasus",
     Gflops = "gflops" | "rocblasgflops" | "hipblasltgflops" | "hipblasgflops",
+    Uncertainty = "uncertainty",
     GflopsPerCu = "gflopspercu",
     Bandwidth = "rocblasgbs" | "hipblasltgbs" | "hipblasgbs",
     ComputeUnits = "numcus" | "numcu" | "cus",
@@ -102,6 +103,7 @@ pub(super) struct Header {
     places: [Option<usize>; Column::COUNT],
     /// The line from the first known column's name on.
     tail: String,
+    cells_before: usize,
 }
 
 /// A name's letters and digits in lower case: `Time (us)` is `time-us`.
@@ -131,7 +133,7 @@ impl Header {
             if let Some(column) = column {
                 // Old versions of rocblas-bench call the host's time `us` too, further right.
                 places[column as usize].get_or_insert(at);
-                first.get_or_insert(name);
+                first.get_or_insert((at, name));
             }
         }
         let place = |column: Column| places[column as usize];
@@ -158,19 +160,16 @@ impl Header {
             return None;
         };
         let width = cells.width(text);
-        let names = (0..width).map(|at| name(at).replace("\"\"", "\"")).collect();
-        let tail = text[text.find(first?)?..].to_owned();
-        Some(Self { kind, program, separator, names, prefixed, places, tail })
+        let names = (0..width).map(|at| unescaped(name(at)).into_owned()).collect();
+        let (cells_before, first) = first?;
+        let tail = text[text.find(first)?..].to_owned();
+        Some(Self { kind, program, separator, names, prefixed, places, tail, cells_before })
     }
 
     /// The bench programs print their header again before every row.
     pub fn is_repeated_by(&self, text: &str) -> bool {
-        let is_bare = |before: &str| !before.contains(char::from(self.separator));
-        text.strip_suffix(&self.tail).is_some_and(is_bare) && self.first_place() == Some(0)
-    }
-
-    fn first_place(&self) -> Option<usize> {
-        self.places.iter().flatten().copied().min()
+        let cells = |before: &str| memchr_iter(self.separator, before.as_bytes()).count();
+        text.strip_suffix(&self.tail).is_some_and(|before| cells(before) == self.cells_before)
     }
 
     pub fn place(&self, column: Column) -> Option<usize> {

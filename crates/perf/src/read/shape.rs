@@ -16,7 +16,7 @@ pub(super) fn contraction(
     solution: &str,
     variant: String,
 ) -> Problem {
-    let (types, uses_beta) = names::types(solution).unzip();
+    let (types, uses_beta) = names::types(solution).or_else(|| names::types(operation)).unzip();
     let (m, n, batch, k) = match *sizes {
         [m, n, k] => (m, n, 1, k),
         // Old versions list the four leading dimensions as sizes.

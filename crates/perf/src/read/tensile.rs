@@ -58,7 +58,8 @@ impl Reader {
             return Err(Fault::cut());
         }
         let (time_us, gflops) = (row.number(Column::Time)?, row.number(Column::Gflops)?);
-        let library_index = row.reading(Column::LibraryIndex).map(|index| index as u64);
+        let library_index = row.library_index();
+        let uncertainty = row.number(Column::Uncertainty)?;
         let name = row.name(Column::Solution);
 
         self.identify(row, &IDENTITY, index);
@@ -78,6 +79,8 @@ impl Reader {
         let is_timed = row.header.has(Column::Time);
         trial.time_us = if is_timed { time_us } else { findings::time_us(current.flops, gflops) };
         trial.reported_gflops = gflops.filter(|_| !is_grouped(row));
+        trial.uncertainty =
+            uncertainty.filter(|it| *it >= 0.0 && !row.ends_in(Column::Uncertainty));
         trial.sensors = findings::sensors(row);
         found.device.row(row);
         found.add_trial(current.problem, trial);

@@ -144,8 +144,9 @@ fn the_winner_is_no_further_result_and_gibibytes_become_bytes() {
     let device = &run.device;
     assert_eq!((device.name.as_deref(), device.clock_mhz), (Some("Large Card"), Some(2100.0)));
 
-    let only_the_winner = read(&HIPBLASLT[HIPBLASLT.find("Winner").unwrap()..]);
-    assert_eq!(outline(&only_the_winner), ["0 2 NO_CHECK 10.1250"]);
+    let winner = &HIPBLASLT[HIPBLASLT.find("Winner").unwrap()..];
+    assert_eq!(read([HIPBLASLT, winner].concat()), run);
+    assert_eq!(outline(&read(winner)), ["0 2 NO_CHECK 10.1250"]);
 }
 
 #[test]
