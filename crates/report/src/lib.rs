@@ -1,10 +1,11 @@
 //! How results are shown: a [`Table`] for terminals and spreadsheets, a [`Page`] for browsers,
-//! text that is safe in [`markup`], and figures in their [`units`].
+//! the parts of a [`plot`], text that is safe in [`markup`], and figures in their [`units`].
 
 pub mod markup;
 mod page;
+pub mod plot;
 mod table;
 pub mod units;
 
 pub use page::Page;
-pub use table::{Cell, Table, inert};
+pub use table::{Cell, Table, csv_cause, inert};

@@ -10,7 +10,7 @@ pub struct Page<'a, Body> {
     /// Plain text.
     pub title: &'a str,
     /// The page's own CSS.
-    pub style: &'static str,
+    pub style: &'a str,
     /// Its JavaScript, which runs once the body is there.
     pub script: &'static str,
     /// HTML, in which users' text has gone through [`Html`].

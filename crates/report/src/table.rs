@@ -1,9 +1,12 @@
 //! Rows under headings, aligned for a terminal or written as CSV.
 
+use std::borrow::Cow;
 use std::{fmt, io};
 
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
+
+use crate::markup::Html;
 
 /// One value of a table.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -19,6 +22,13 @@ pub enum Cell {
     Figure(String),
     /// Text, which may be anybody's.
     Text(String),
+}
+
+impl Cell {
+    /// A [`Cell::Figure`], if there is one.
+    pub fn figure(text: Option<String>) -> Self {
+        text.map_or(Self::Missing, Self::Figure)
+    }
 }
 
 impl From<&str> for Cell {
@@ -53,30 +63,69 @@ impl Table {
         Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
     }
 
+    /// Shows it as HTML, in the classes of [`crate::plot::STYLE`].
+    pub fn html(&self) -> impl fmt::Display {
+        HtmlTable(self)
+    }
+
     /// Writes CSV. Text that a spreadsheet would run as a formula gets a `'` in front.
     pub fn write_csv(&self, to: impl io::Write) -> io::Result<()> {
-        // The library's own conversion would hide the kind of error, such as a closed pipe.
-        let cause = |error: csv::Error| match error.kind() {
-            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-            _ => error.into(),
-        };
         let mut writer = csv::Writer::from_writer(to);
-        writer.write_record(self.columns.iter().map(|heading| inert(heading))).map_err(cause)?;
+        writer
+            .write_record(self.columns.iter().map(|heading| inert(heading).into_owned()))
+            .map_err(csv_cause)?;
         for row in &self.rows {
             let cells = row.iter().map(|cell| match cell {
-                Cell::Text(text) => inert(text),
+                Cell::Text(text) => inert(text).into_owned(),
                 other => other.to_string(),
             });
-            writer.write_record(cells).map_err(cause)?;
+            writer.write_record(cells).map_err(csv_cause)?;
         }
         writer.flush()
     }
 }
 
-/// Text for a cell of a CSV file: what a spreadsheet would run as a formula gets a `'` in front.
-pub fn inert(text: &str) -> String {
+/// The CSV library's own conversion would hide the kind of error, such as a closed pipe.
+pub fn csv_cause(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
+}
+
+/// `text` for a cell of a CSV file, with a `'` in front if a spreadsheet would run it as a formula.
+pub fn inert(text: &str) -> Cow<'_, str> {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula { format!("'{text}") } else { text.to_owned() }
+    if is_formula { format!("'{text}").into() } else { text.into() }
+}
+
+struct HtmlTable<'a>(&'a Table);
+
+impl fmt::Display for HtmlTable<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(table) = self;
+        let class = |cell: Option<&Cell>| match cell {
+            Some(Cell::Text(_)) => "",
+            _ => r#" class="figure""#,
+        };
+        write!(out, r#"<div class="wide"><table><thead><tr>"#)?;
+        for (at, heading) in table.columns.iter().enumerate() {
+            write!(
+                out,
+                "<th{}>{}</th>",
+                class(table.rows.iter().map(|row| &row[at]).find(|cell| **cell != Cell::Missing)),
+                Html(heading)
+            )?;
+        }
+        writeln!(out, "</tr></thead><tbody>")?;
+        for row in &table.rows {
+            write!(out, "<tr>")?;
+            row.iter()
+                .try_for_each(|cell| write!(out, "<td{}>{}</td>", class(Some(cell)), Html(cell)))?;
+            writeln!(out, "</tr>")?;
+        }
+        writeln!(out, "</tbody></table></div>")
+    }
 }
 
 /// Control characters would break the line or command the terminal, so they are shown as escapes.

@@ -14,6 +14,19 @@ pub fn time(nanoseconds: f64) -> String {
     format!("{}{unit}", digits.trim_end_matches('0').trim_end_matches('.'))
 }
 
+/// A time in microseconds, to the nearest nanosecond.
+pub fn microseconds(microseconds: f64) -> String {
+    time((microseconds * 1e3).round())
+}
+
+/// An amount a second, in powers of 1000: `1.5 GB/s`.
+pub fn rate(amount: f64, unit: &str) -> String {
+    let prefixes = ["", "k", "M", "G", "T", "P"];
+    let step = (((amount.log10() + 1e-9) / 3.0) as usize).min(prefixes.len() - 1);
+    let digits = format!("{:.2}", amount / 1e3_f64.powi(step as i32));
+    format!("{} {}{unit}", digits.trim_end_matches('0').trim_end_matches('.'), prefixes[step])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use rocspec_report::markup::Html;
+use rocspec_report::plot::{self, LogAxis, place};
+use rocspec_report::units::{microseconds as time, rate};
 use rocspec_stats::Summary;
 
-use super::tables::{method, rate, time};
+use super::tables::method;
 use crate::results::Measurement;
 
-/// As many as `page.css` has colours.
+/// As many as [`plot::STYLE`] has colours.
 const SERIES_IN_A_CHART: usize = 6;
 const BINS: usize = 28;
 
@@ -58,21 +60,14 @@ fn bytes_named(label: &str) -> Option<f64> {
     Some(count.parse::<std::num::NonZeroU64>().ok()?.get() as f64 * *unit as f64)
 }
 
-/// The position of `value` when `range` is spread over `pixels`.
-fn place(value: f64, [low, high]: [f64; 2], [from, to]: [f64; 2]) -> f64 {
-    let share = if high > low { (value - low) / (high - low) } else { 0.5 };
-    from + share * (to - from)
-}
-
 impl Display for Chart<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let points = || self.series.iter().flat_map(|(_, points)| points);
         let sizes = Summary::of(points().map(|point| point.size.1.log10()));
-        let rates = Summary::of(points().map(|point| point.bytes_per_second.log10()));
-        let (Some(sizes), Some(rates)) = (sizes, rates) else { return Ok(()) };
-        let decades = [rates.min().floor(), rates.max().floor() + 1.0];
+        let bandwidths = LogAxis::around(points().map(|it| it.bytes_per_second), [205.0, 12.0]);
+        let (Some(sizes), Some(bandwidths)) = (sizes, bandwidths) else { return Ok(()) };
         let x = |bytes: f64| place(bytes.log10(), [sizes.min(), sizes.max()], [80.0, 376.0]);
-        let y = |rate: f64| place(rate.log10(), decades, [205.0, 12.0]);
+        let y = |rate: f64| bandwidths.place(rate);
 
         let (family, tag) = (Html(self.family), if self.simulated { " (simulated)" } else { "" });
         write!(out, "<figure><figcaption><b>{family}</b>{tag}</figcaption>")?;
@@ -80,17 +75,14 @@ impl Display for Chart<'_> {
             out,
             r#"<svg viewBox="0 0 400 230" role="img" aria-label="bandwidth of {family}">"#
         )?;
-        for decade in decades[0] as i32..=decades[1] as i32 {
-            let (y, label) = (y(10_f64.powi(decade)), rate(10_f64.powi(decade), "B/s"));
-            write!(out, r#"<path class="grid" d="M70 {y:.1}H390"/>"#)?;
-            write!(out, r#"<text x="64" y="{y:.1}" dy="4" text-anchor="end">{label}</text>"#)?;
+        for tick in bandwidths.decades() {
+            plot::level(out, y(tick), [70.0, 390.0], &rate(tick, "B/s"))?;
         }
         let mut ticks: Vec<_> = points().map(|point| (x(point.size.1), point.size.0)).collect();
         ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
         ticks.dedup_by(|next, kept| next.0 - kept.0 < 34.0);
         for (x, label) in ticks {
-            write!(out, r#"<path class="grid" d="M{x:.1} 12V205"/>"#)?;
-            write!(out, r#"<text x="{x:.1}" y="222" text-anchor="middle">{}</text>"#, Html(label))?;
+            plot::upright(out, x, [12.0, 205.0], label)?;
         }
         for (colour, (name, points)) in self.series.iter().enumerate() {
             write!(out, r#"<g class="series{colour}">"#)?;

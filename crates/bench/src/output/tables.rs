@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use rocspec_report::{Cell, Table, units};
+use rocspec_report::units::{microseconds as time, rate};
+use rocspec_report::{Cell, Table};
 
 use crate::compare::{Comparison, Pair, Verdict};
 use crate::results::Measurement;
@@ -67,12 +68,12 @@ fn result(result: &Measurement) -> Option<Vec<Cell>> {
     Some(vec![
         Cell::Text(result.name.clone()),
         Cell::Figure(time(summary.median())),
-        figure(summary.median_uncertainty().map(|share| format!("{:.2}%", share * 100.0))),
+        Cell::figure(summary.median_uncertainty().map(|share| format!("{:.2}%", share * 100.0))),
         Cell::Figure(time(summary.min())),
         Cell::Figure(time(summary.max())),
         Cell::Figure(throughput.join(", ")),
         Cell::Int(summary.count() as i64),
-        figure(result.floor_us.map(time)),
+        Cell::figure(result.floor_us.map(time)),
         Cell::Text(method(result)),
     ])
 }
@@ -98,8 +99,8 @@ pub(super) fn verdicts(comparison: &Comparison) -> Table {
             Cell::Text(device.name.clone()),
             Cell::Figure(time(*old_us)),
             Cell::Figure(time(*new_us)),
-            figure(change.fraction.map(percent)),
-            figure(
+            Cell::figure(change.fraction.map(percent)),
+            Cell::figure(
                 change.interval.map(|it| format!("{} to {}", percent(it.low), percent(it.high))),
             ),
             Cell::Text(format!("{}{remark}", change.verdict)),
@@ -107,20 +108,4 @@ pub(super) fn verdicts(comparison: &Comparison) -> Table {
     };
     let columns = ["benchmark", "device", "old", "new", "change", "interval", "verdict"];
     Table { rows: comparison.pairs.iter().map(row).collect(), ..Table::new(columns) }
-}
-
-fn figure(text: Option<String>) -> Cell {
-    text.map_or(Cell::Missing, Cell::Figure)
-}
-
-pub(super) fn time(microseconds: f64) -> String {
-    units::time((microseconds * 1e3).round())
-}
-
-/// An amount a second, in powers of 1000: `1.5 GB/s`.
-pub(super) fn rate(amount: f64, unit: &str) -> String {
-    let prefixes = ["", "k", "M", "G", "T", "P"];
-    let step = (((amount.log10() + 1e-9) / 3.0) as usize).min(prefixes.len() - 1);
-    let digits = format!("{:.2}", amount / 1e3_f64.powi(step as i32));
-    format!("{} {}{unit}", digits.trim_end_matches('0').trim_end_matches('.'), prefixes[step])
 }
