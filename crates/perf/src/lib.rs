@@ -18,3 +18,9 @@ pub mod request;
 pub use request::Request;
 
 pub mod verdict;
+
+pub mod compare;
+
+pub mod output;
+
+pub mod session;

@@ -1,7 +1,10 @@
 //! The arguments of `rocspec perf`, which a manifest's `perf` takes too.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use crate::device::{self, DeviceOptions};
+use crate::model::ModelOptions;
+use crate::read;
 use crate::run::Run;
 use crate::verdict::Report;
 
@@ -16,6 +19,14 @@ pub struct Request {
     /// Count a solution as within noise of the winner if it is at most this much slower
     #[arg(long, value_name = "PERCENT", default_value = "1%", value_parser = percent)]
     pub tie: f64,
+
+    /// What the user says of the device.
+    #[command(flatten)]
+    pub device: DeviceOptions,
+
+    /// What the model assumes.
+    #[command(flatten)]
+    pub model: ModelOptions,
 }
 
 /// Why a run cannot be judged.
@@ -24,6 +35,12 @@ pub enum Error {
     /// There is nothing in it.
     #[error("the run has no result")]
     NoResult,
+    /// The device's flags or table are wrong.
+    #[error(transparent)]
+    Device(#[from] device::Error),
+    /// The log cannot be read.
+    #[error(transparent)]
+    Read(#[from] read::Error),
 }
 
 /// Reads `5` or `5%` as 0.05.
@@ -33,12 +50,23 @@ pub fn percent(text: &str) -> Result<f64, &'static str> {
     number.map(|number| number / 100.0).ok_or("expected a percentage from 0 to 100, such as 2%")
 }
 
+/// Whether an input lists a sweep to run, and is no log.
+pub fn is_sweep(input: &Path) -> bool {
+    input.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+}
+
 impl Request {
+    /// The run that `input` holds.
+    pub fn obtain(&self, input: &Path) -> Result<Run, Error> {
+        Ok(read::file(input)?)
+    }
+
     /// Identifies the run's device, and judges each result.
     pub fn judge(&self, run: Run) -> Result<Report, Error> {
         if run.problems.iter().all(|problem| problem.trials.is_empty()) {
             return Err(Error::NoResult);
         }
-        Ok(Report::new(run, self.tie))
+        let device = device::identify(&self.device.catalogue()?, &run.device, &self.device);
+        Ok(Report::new(run, device, self.model, self.tie))
     }
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use super::entry::{self, Entry, Flag};
 use super::{Report, names};
+use crate::device::Peak;
+use crate::model::computed_in;
 use crate::run::{Trial, Trials, Validation};
 
 /// What is kept of judging a problem.
@@ -93,6 +95,22 @@ impl<'a> Ranking<'a> {
     /// How many results are within noise of the winner, which is one of them.
     pub fn within_noise(self) -> usize {
         (0..self.standing.times.len()).filter(|&at| self.is_within_noise(at)).count()
+    }
+
+    /// Whether results were tried, and all were failed or impossible.
+    pub fn is_unsolved(self) -> bool {
+        let Counts { failed, skipped, impossible, .. } = self.counts();
+        failed + impossible > 0 && failed + impossible + skipped == self.trials.trials.len()
+    }
+
+    /// Whether it ran on the software GPU.
+    pub fn is_simulated(self) -> bool {
+        self.report.run.simulated
+    }
+
+    /// The device's peak for its type, if that is certain.
+    pub fn peak(self) -> Option<Peak<'a>> {
+        self.report.device.as_ref()?.peak(computed_in(&self.trials.problem)?)
     }
 
     /// How many results are failed, skipped or flagged.
