@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use crate::device::{self, DeviceOptions};
 use crate::model::ModelOptions;
-use crate::read;
 use crate::run::Run;
 use crate::verdict::Report;
 
@@ -13,7 +12,7 @@ use crate::verdict::Report;
 #[command(name = "perf", no_binary_name = true, about = None, long_about = None)]
 pub struct Request {
     /// A log or results CSV, or a sweep to run (a file that ends in .toml)
-    #[arg(value_name = "INPUT")]
+    #[arg(value_name = "INPUT", index = 1)]
     pub input: Option<PathBuf>,
 
     /// Count a solution as within noise of the winner if it is at most this much slower
@@ -38,9 +37,6 @@ pub enum Error {
     /// The device's flags or table are wrong.
     #[error(transparent)]
     Device(#[from] device::Error),
-    /// The log cannot be read.
-    #[error(transparent)]
-    Read(#[from] read::Error),
 }
 
 /// Reads `5` or `5%` as 0.05.
@@ -56,11 +52,6 @@ pub fn is_sweep(input: &Path) -> bool {
 }
 
 impl Request {
-    /// The run that `input` holds.
-    pub fn obtain(&self, input: &Path) -> Result<Run, Error> {
-        Ok(read::file(input)?)
-    }
-
     /// Identifies the run's device, and judges each result.
     pub fn judge(&self, run: Run) -> Result<Report, Error> {
         if run.problems.iter().all(|problem| problem.trials.is_empty()) {

@@ -6,6 +6,7 @@ mod check;
 mod diff;
 mod doctor;
 mod init;
+mod perf;
 mod query;
 mod report;
 mod run;
@@ -24,6 +25,7 @@ pub enum Command {
     Diff(diff::Diff),
     Doctor(doctor::Doctor),
     Init(init::Init),
+    Perf(Box<perf::Perf>),
     Query(query::Query),
     Report(report::Report),
     Run(run::Run),
@@ -42,6 +44,7 @@ impl Command {
             Self::Diff(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Init(command) => command.run(),
+            Self::Perf(command) => command.run(),
             Self::Query(command) => command.run(),
             Self::Report(command) => command.run(),
             Self::Run(command) => command.run(),

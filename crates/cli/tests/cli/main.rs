@@ -14,6 +14,7 @@ mod install;
 mod matrix;
 mod other_tools;
 mod own_manifests;
+mod perf;
 mod reading;
 mod reports;
 mod roctx;

@@ -7,6 +7,7 @@
 
 mod formats;
 mod nvbench;
+mod perf;
 mod recordings;
 mod seeds;
 #[allow(dead_code, reason = "shared with the `cli` tests, which use all of it")]
@@ -22,7 +23,7 @@ type Test = (&'static str, fn(&Path));
 
 fn main() {
     let data = std::env::var_os("ROCSPEC_REFERENCE_DATA").map(PathBuf::from);
-    let trials = [formats::TESTS, nvbench::TESTS, recordings::TESTS, seeds::TESTS]
+    let trials = [formats::TESTS, nvbench::TESTS, perf::TESTS, recordings::TESTS, seeds::TESTS]
         .concat()
         .into_iter()
         .map(|(name, test)| {

@@ -86,7 +86,7 @@ impl<W: Write> Reporter for Log<W> {
     fn post_solution(&mut self, outcome: &Outcome<'_>) -> io::Result<()> {
         let gemm = tensile::gemm(outcome.problem, "a log in Tensile's columns")?;
         let number = |number: Option<u64>| number.map(|it| it.to_string()).unwrap_or_default();
-        let text = |text: &str| inert(&on_one_line(text));
+        let text = |text: &str| inert(&on_one_line(text)).into_owned();
         let leading = [
             "0".to_owned(),
             outcome.problem_index.to_string(),

@@ -66,7 +66,7 @@ impl<W: Write> Reporter for ResultsCsv<W> {
         let name = &outcome.solution.name;
         let column =
             *self.columns.entry((name.clone(), outcome.solution.index)).or_insert_with(|| {
-                self.names.push(inert(name));
+                self.names.push(inert(name).into_owned());
                 self.names.len() - 1
             });
         let was_tried = match outcome.validation() {

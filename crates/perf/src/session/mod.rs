@@ -1,5 +1,7 @@
 //! `rocspec perf` from its arguments to its output: one input is judged, and two are compared.
 
+mod files;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -9,7 +11,9 @@ use clap::ValueEnum;
 use crate::compare::{self, Comparison};
 use crate::output::{Detail, Format};
 use crate::request::{self, Request, percent};
+use crate::run::Run;
 use crate::verdict::{Ranking, Report};
+use crate::{chain, read};
 
 /// The arguments of `rocspec perf`.
 #[derive(Debug, Clone, clap::Args)]
@@ -19,7 +23,7 @@ pub struct Session {
     request: Request,
 
     /// A later run, to compare with the first
-    #[arg(value_name = "NEW", conflicts_with_all = ["top", "all"])]
+    #[arg(value_name = "NEW", index = 2, conflicts_with_all = ["top", "all"])]
     new: Option<PathBuf>,
 
     /// How far two logs' times for one solution may differ by chance
@@ -41,6 +45,9 @@ pub struct Session {
 
     #[command(flatten)]
     detail: Detail,
+
+    #[command(flatten)]
+    files: files::Files,
 }
 
 /// Why the command gives no verdict.
@@ -55,6 +62,12 @@ pub enum Error {
     /// An output has the path of an input, or of another output.
     #[error("{} is named twice, and would be overwritten; choose another file", .0.display())]
     Overwrite(PathBuf),
+    /// A log cannot be read.
+    #[error(transparent)]
+    Read(#[from] read::Error),
+    /// A reporter failed. The files of all are named.
+    #[error("cannot write {0}")]
+    Reporter(String, #[source] io::Error),
     /// An output failed.
     #[error("cannot write {}", .0.display())]
     Write(PathBuf, #[source] io::Error),
@@ -80,12 +93,22 @@ impl Session {
     /// Reads or runs each input.
     pub fn judge(&self) -> Result<Reports, Error> {
         self.check_outputs()?;
-        let judge = |path: &Path| self.request.judge(self.request.obtain(path)?);
-        let second = |path: &PathBuf| judge(path);
+        let judge = |path: &Path| Ok::<_, Error>(self.request.judge(self.obtain(path)?)?);
         Ok(Reports {
             first: judge(self.input())?,
-            second: self.new.as_ref().map(second).transpose()?,
+            second: self.new.as_deref().map(judge).transpose()?,
         })
+    }
+
+    /// The run that `input` holds, which the chain's reporters hear too.
+    fn obtain(&self, input: &Path) -> Result<Run, Error> {
+        let run = read::file(input)?;
+        let files: Vec<_> = self.files.paths().map(|path| path.display().to_string()).collect();
+        if !files.is_empty() {
+            let replayed = chain::replay(&run, &mut self.files.chain(&self.request)?);
+            replayed.map_err(|why| Error::Reporter(files.join(" or "), why))?;
+        }
+        Ok(run)
     }
 
     /// Compares the reports if there are two, and writes the files that were asked for.
@@ -152,7 +175,7 @@ impl Session {
         let real = |path: &PathBuf| fs::canonicalize(path).unwrap_or_else(|_| path.clone());
         let inputs = [&self.request.input, &self.new, &self.request.device.devices];
         let mut taken: Vec<_> = inputs.into_iter().flatten().map(real).collect();
-        for path in [&self.output, &self.html].into_iter().flatten() {
+        for path in self.files.paths().chain(&self.output).chain(&self.html) {
             if taken.contains(&real(path)) {
                 return Err(Error::Overwrite(path.clone()));
             }
