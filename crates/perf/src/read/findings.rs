@@ -64,6 +64,10 @@ impl Findings {
         self.problems[problem].trials.push(trial);
     }
 
+    pub fn problem(&mut self, problem: usize) -> &mut Problem {
+        &mut self.problems[problem].problem
+    }
+
     pub fn trials(&mut self, problem: usize) -> &mut [Trial] {
         &mut self.problems[problem].trials
     }
@@ -96,6 +100,16 @@ impl Findings {
         }
     }
 
+    /// A spreadsheet saves `1.33298e+06` as it shows it: `1.33E+06`.
+    pub fn check_digits(&mut self, figure: &str) {
+        if matches!(figure.as_bytes(), [_, b'.' | b',', _, _, b'E', ..]) {
+            self.note(
+                "a spreadsheet has rounded figures to three digits, as in 1.33E+06, so close \
+                 solutions may tie; the original file has six",
+            );
+        }
+    }
+
     pub fn leave_out(&mut self, line: Line<'_>, cause: &str) {
         let number = line.number;
         if !line.is_ended {
@@ -123,8 +137,9 @@ impl Findings {
         if self.results == 0 {
             return Err(match self.notes.into_iter().next() {
                 Some(note) => note,
-                None if origin.is_empty() => "no line is the header of a Tensile log, a results \
-                    CSV, or the output of hipblaslt-bench or rocblas-bench"
+                None if origin.is_empty() => "no line is the header of a Tensile log (with \
+                    problem-sizes, solution and time-us), a results CSV (SizeI), or \
+                    hipblaslt-bench or rocblas-bench (N and us)"
                     .into(),
                 None => format!("no row follows its header ({origin})"),
             });

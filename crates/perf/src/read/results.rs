@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cells::Row;
 use super::findings::{self, Fault, Findings};
 use super::header::{Column, Header, plain};
-use super::shape;
+use super::{names, shape};
 use crate::run::{Trial, Validation};
 use crate::solution::Solution;
 
@@ -31,6 +31,8 @@ pub(super) struct Reader {
     /// The columns of the sizes, in the order of their letters.
     sizes: Vec<usize>,
     solutions: Vec<(usize, Arc<Solution>)>,
+    /// The first whose name gives the problems' types. A hand-written kernel's may not.
+    typed: Option<Arc<Solution>>,
 }
 
 impl Reader {
@@ -54,6 +56,8 @@ impl Reader {
             (at, found.solution(name, Some(index), None))
         };
         self.solutions = (0..).zip(rest).map(solution).collect();
+        let mut solutions = self.solutions.iter().map(|(_, solution)| solution);
+        self.typed = solutions.find(|it| names::types(&it.name).is_some()).cloned();
     }
 
     pub fn row(&mut self, row: &Row<'_>, found: &mut Findings) -> Result<bool, Fault> {
@@ -70,7 +74,7 @@ impl Reader {
         let size = |&at| row.count_at(at)?.ok_or_else(|| Fault::Damaged("a size is empty".into()));
         let sizes = self.sizes.iter().map(size).collect::<Result<Vec<_>, _>>()?;
         let winner = row.name(Column::WinnerName);
-        let name = self.solutions.first().map_or(&*winner, |(_, first)| &first.name);
+        let name = self.typed.as_ref().map_or(&*winner, |solution| &solution.name);
         let problem = shape::contraction(&sizes, "", name, String::new());
 
         let trials = if row.header.has(Column::GflopsPerCu) || self.solutions.is_empty() {
@@ -103,6 +107,7 @@ impl Reader {
                 continue;
             }
             let gflops = row.number_at(*at)?;
+            found.check_digits(row.at(*at));
             let validation = match gflops {
                 None | Some(0.0) => Validation::Skipped,
                 Some(..0.0) => Validation::Failed("INVALID".into()),

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::cells::Row;
 use super::findings::{self, Fault, Findings};
 use super::header::Column;
-use super::shape;
-use crate::problem::Problem;
+use super::{names, shape};
+use crate::problem::{Gemm, Problem};
 use crate::run::{Trial, Validation};
 
 /// What tells one problem's rows from another's. A skipped solution's row has the first two.
@@ -67,6 +67,18 @@ impl Reader {
             Some(last) if last.identity == self.identity => last,
             _ => self.switch(row, &name, found)?,
         };
+        // A hand-written kernel's name may not give the types, where the next one's does.
+        if let Problem::Gemm(gemm @ Gemm { types: None, .. }) = found.problem(current.problem)
+            && let Some((types, uses_beta)) = names::types(&name)
+        {
+            (gemm.types, gemm.uses_beta) = (Some(types), uses_beta);
+        }
+        found.check_digits(row.text(Column::Time));
+        if index.is_none() && row.text(Column::SolutionProgress).contains(['-', '.', '/']) {
+            found.note(
+                "some solutions have no number: a spreadsheet made dates of `1/12` and the like",
+            );
+        }
         if !self.waiting.is_empty() && self.identity.starts_with(&self.waiting_for) {
             self.waiting.drain(..).for_each(|trial| found.add_trial(current.problem, trial));
         }
@@ -130,8 +142,8 @@ impl Reader {
         index: Option<u64>,
         found: &mut Findings,
     ) -> Result<bool, Fault> {
-        let progress = row.text(Column::ProblemProgress);
-        if !progress.contains('/') || place(progress).is_none() {
+        let is_counted = |column| row.text(column).contains(|it: char| it.is_ascii_digit());
+        if row.text(Column::Run).parse::<u64>().is_err() || !is_counted(Column::ProblemProgress) {
             return Ok(false);
         }
         let remark = (0..row.len()).map(|at| row.at(at)).find(|cell| cell.contains("Skip"));
@@ -169,7 +181,8 @@ impl Reader {
 
 /// The 3 of `3/447`.
 fn place(progress: &str) -> Option<u64> {
-    progress[..progress.bytes().position(|it| it == b'/').unwrap_or(progress.len())].parse().ok()
+    let (place, last) = progress.split_once('/').unwrap_or((progress, ""));
+    place.parse().ok().filter(|_| !last.contains('/'))
 }
 
 fn is_grouped(row: &Row<'_>) -> bool {
