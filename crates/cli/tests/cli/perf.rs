@@ -73,6 +73,17 @@ fn failed_and_impossible_results_never_win() {
 }
 
 #[test]
+fn many_problems_get_a_row_each() {
+    let rows = [("MT64x64x16", "PASSED", 201.0), ("MT32x32x16", "PASSED", 200.0)];
+    let text: String = (1000..1202).map(|size| log(size, &rows)).collect();
+    let files = [("a.log", text.as_str())];
+    let table = stdout(&run(&files, "a.log", 0));
+    assert_eq!(table.matches("ties #0").count(), 200);
+    assert_contains(&table, "and 2 more");
+    assert_eq!(stdout(&run(&files, "a.log --top 1", 0)).matches("winner: ").count(), 202);
+}
+
+#[test]
 fn a_problem_with_no_winner_does_not_hold() {
     let found = problem(&log(4096, &[("MT64x64x16", "FAILED", 300.0)]), "", 1);
     assert_eq!(found["winner"], Value::Null);
@@ -120,7 +131,7 @@ fn solutions_of_one_name_are_told_apart() {
 #[test]
 fn names_stay_text() {
     let names = ["=1+1_<script>x</script>", "MT64x64x16_<b>&"];
-    let text = log(4096, &[(names[0], "PASSED", 200.0), (names[1], "PASSED", 300.0)]);
+    let text = log(4096, &[(names[1], "PASSED", 300.0), (names[0], "PASSED", 200.0)]);
     let project = Project::new(&[("a.log", &text)]);
     for inputs in [&["a.log"][..], &["a.log", "a.log"]] {
         let mut command =

@@ -225,9 +225,11 @@ fn each_log_is_the_same_as_itself(data: &Path) {
     }
 }
 
-/// The log times each solution twice, on two problems of one size.
+/// The log times each solution twice, on two problems that differ only in the type of their bias.
 fn two_passes(data: &Path) -> [Trials; 2] {
-    rocspec_perf::read::file(&capture(data, TENSILELITE)).unwrap().problems.try_into().unwrap()
+    let mut problems = rocspec_perf::read::file(&capture(data, TENSILELITE)).unwrap().problems;
+    problems[1].problem = problems[0].problem.clone();
+    problems.try_into().unwrap()
 }
 
 /// How many problems are found faster or slower, of how many.
@@ -243,7 +245,7 @@ fn alarms(runs: [Vec<Trials>; 2], noise: f64) -> (usize, usize) {
     (verdicts.filter(|it| it == "faster" || it == "slower").count(), pairs.len())
 }
 
-/// Nothing changed between the passes, so each alarm is false. The hardest case is a problem with one
+/// No solution changed between the passes, so each alarm is false. The hardest case is a problem with one
 /// solution, so each solution is made a problem of its own.
 fn false_alarms(data: &Path) {
     let alone = two_passes(data).map(|Trials { problem, trials, .. }| {
@@ -257,7 +259,6 @@ fn false_alarms(data: &Path) {
 
 fn three_percent_on_all_solutions(data: &Path) {
     let [old, mut new] = two_passes(data);
-    new.problem = old.problem.clone();
     assert_eq!(alarms([vec![old.clone()], vec![new.clone()]], 0.05), (0, 1));
     new.trials.iter_mut().filter_map(|trial| trial.time_us.as_mut()).for_each(|time| *time *= 1.03);
     assert_eq!(alarms([vec![old], vec![new]], 0.05), (1, 1));

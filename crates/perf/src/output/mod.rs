@@ -9,7 +9,7 @@ mod text;
 use std::io::{self, BufWriter, Write};
 
 use crate::compare::Comparison;
-use crate::verdict::Report;
+use crate::verdict::{Ranking, Report};
 
 /// How results are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -41,6 +41,11 @@ impl Detail {
     fn solutions(self, report: &Report) -> Option<usize> {
         let by_default = (report.problems().len() <= 4).then_some(5);
         if self.all { Some(usize::MAX) } else { self.top.or(by_default) }
+    }
+
+    /// Unless a number was asked for, a list goes on to name those within noise of the winner.
+    fn with_ties(self, count: usize, ranking: Ranking<'_>) -> usize {
+        if self.top.is_some() { count } else { count.max(ranking.within_noise().min(20)) }
     }
 
     /// How many problems to list.

@@ -54,7 +54,7 @@ impl Display for ReportBody<'_> {
         let sections = if solutions.is_some() { usize::MAX } else { SECTIONS };
         let listed = solutions.filter(|_| detail.all).or(detail.top).unwrap_or(10);
         for ranking in report.problems().filter(has_more).take(sections) {
-            section(out, ranking, listed, solutions.is_some())?;
+            section(out, ranking, detail.with_ties(listed, ranking), solutions.is_some())?;
         }
         Ok(())
     }

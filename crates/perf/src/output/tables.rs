@@ -9,6 +9,7 @@ use crate::verdict::{Counts, Entry, Ranking, Report, unit};
 
 /// Tensile's names run to several hundred characters.
 const LONGEST_NAME: usize = 48;
+const KEPT_OF_A_NAME: usize = 32;
 const FIGURES: [&str; 8] =
     ["time", "GFLOP/s", "GB/s", "of peak", "at clock", "of roof", "limited by", "note"];
 
@@ -31,7 +32,7 @@ pub(super) fn brief(name: &str) -> String {
         return name.to_owned();
     }
     let (dots, rest) = name.find("_MT").map_or(("", name), |at| ("…", &name[at + 1..]));
-    match rest.char_indices().nth(LONGEST_NAME) {
+    match rest.char_indices().nth(KEPT_OF_A_NAME) {
         Some((end, _)) => format!("{dots}{}…", &rest[..end]),
         None => format!("{dots}{rest}"),
     }
@@ -99,8 +100,7 @@ pub(super) fn results(ranking: Ranking<'_>, count: usize) -> Table {
 /// A row for each of the first `count` problems.
 pub(super) fn winners(report: &Report, count: usize) -> Table {
     let row = |ranking: Ranking<'_>| {
-        let (winner, rivals) = (ranking.winner(), ranking.within_noise().saturating_sub(1));
-        let ties = (rivals > 0).then(|| format!("{rivals} more within noise"));
+        let (winner, ties) = (ranking.winner(), ties(ranking));
         let notes: Vec<_> = ties.into_iter().chain(troubles(ranking.counts())).collect();
         let has_choice = ranking.results().len() > 1;
         let name = match &winner {
@@ -119,6 +119,16 @@ pub(super) fn winners(report: &Report, count: usize) -> Table {
         rows: report.problems().take(count).map(row).collect(),
         ..Table::new(["problem"].into_iter().chain(FIGURES).chain(["#", "winner"]))
     })
+}
+
+/// The first few of those within noise of the winner, by their numbers.
+fn ties(ranking: Ranking<'_>) -> Option<String> {
+    let count = ranking.within_noise().checked_sub(1).filter(|count| *count > 0)?;
+    let label = |it: Entry<'_>| it.index.map_or_else(|| brief(it.solution), |at| format!("#{at}"));
+    let rivals = ranking.fastest(usize::MAX).filter(|it| it.within_noise && !it.winner);
+    let named: Vec<_> = rivals.take(count.min(3)).map(label).collect();
+    let more = if count > 3 { format!(" and {} more", count - 3) } else { String::new() };
+    Some(format!("ties {}{more}", named.join(" ")))
 }
 
 fn troubles(counts: Counts) -> impl Iterator<Item = String> {

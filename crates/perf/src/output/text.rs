@@ -19,7 +19,7 @@ pub(super) fn write_report(out: &mut dyn Write, report: &Report, detail: Detail)
         for ranking in report.problems() {
             line(out, &format!("\nproblem {}: {}", ranking.index(), ranking.name()))?;
             line(out, &tables::summary(ranking))?;
-            let table = tables::results(ranking, count);
+            let table = tables::results(ranking, detail.with_ties(count, ranking));
             if !table.rows.is_empty() {
                 write!(out, "\n{table}")?;
             }

@@ -129,11 +129,17 @@ fn limit(figures: &Figures) -> Option<&'static str> {
         ("clock", figures.efficiency.zip(figures.efficiency_at_clock).map(|(top, at)| top / at)),
     ];
     // These waste arithmetic, which a problem that memory bounds has to spare.
-    let needed = figures.roofline_gflops.zip(figures.peak_gflops).map_or(1.0, |(a, b)| a / b);
+    let bound = figures.bound?;
+    let needed = match bound {
+        Bound::Compute => 1.0,
+        Bound::Memory => {
+            figures.roofline_gflops.zip(figures.peak_gflops).map_or(0.0, |(a, b)| a / b)
+        }
+    };
     let known = shares.into_iter().filter_map(|(name, share)| Some((name, share?)));
     let left: f64 = known.clone().map(|(_, share)| share).product();
     let worst = known.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| left < NOTABLE * needed);
-    worst.map(|(name, _)| name).or(figures.bound.map(Bound::word))
+    Some(worst.map_or(bound.word(), |(name, _)| name))
 }
 
 impl<'a> Entry<'a> {
