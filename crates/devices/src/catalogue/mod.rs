@@ -1,7 +1,10 @@
 //! The table of cards: the figures that give their peaks, each with its source.
 
 mod rows;
+#[cfg(test)]
+mod tests;
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -82,7 +85,7 @@ impl Catalogue {
         let at = |start: usize, name: &str, cause: String| {
             format!("line {}: `{name}`: {cause}", text[..start].matches('\n').count() + 1)
         };
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         let mut is_new = |name: &str| match model_of(name) {
             model if model.is_empty() => Err("the name says no model".to_owned()),
             model => seen.insert(model).then_some(()).ok_or("it is listed twice".to_owned()),

@@ -28,6 +28,8 @@ mod performance;
 mod reporter;
 mod results;
 mod tensile;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::io;

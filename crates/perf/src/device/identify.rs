@@ -76,6 +76,7 @@ impl Figure {
     }
 }
 
+const TRANSFERS: &str = "transfers_per_clock";
 const UNVERIFIED: &str = " (unverified)";
 
 /// Finds the device of a run.
@@ -204,6 +205,14 @@ fn assemble(
             sources.insert(figure.name, source);
             Some(shared)
         });
+    let own_rate = cards[0].filter(|card| card.transfers_per_clock.is_some());
+    let provenance = own_rate.map_or(arch.provenance(), Card::provenance);
+    if bandwidths.and_then(Span::exact).is_some() {
+        sources.insert(TRANSFERS, provenance.source(TRANSFERS).to_owned());
+        if !provenance.is_verified(TRANSFERS) {
+            notes.push(format!("the table's {TRANSFERS} is unverified, and so is the bandwidth"));
+        }
+    }
     Device {
         name: name.to_owned(),
         arch: arch.name.clone(),

@@ -1,6 +1,8 @@
 //! The performance model: pure functions from a problem, a solution, a time and a device.
 
 mod options;
+#[cfg(test)]
+mod tests;
 mod tiles;
 
 pub use options::ModelOptions;
