@@ -8,6 +8,7 @@
 mod formats;
 mod nvbench;
 mod perf;
+mod perf_model;
 mod recordings;
 mod seeds;
 #[allow(dead_code, reason = "shared with the `cli` tests, which use all of it")]
@@ -23,17 +24,24 @@ type Test = (&'static str, fn(&Path));
 
 fn main() {
     let data = std::env::var_os("ROCSPEC_REFERENCE_DATA").map(PathBuf::from);
-    let trials = [formats::TESTS, nvbench::TESTS, perf::TESTS, recordings::TESTS, seeds::TESTS]
-        .concat()
-        .into_iter()
-        .map(|(name, test)| {
-            let data = data.clone();
-            let is_unset = data.is_none();
-            let run = move || {
-                test(&data.ok_or("ROCSPEC_REFERENCE_DATA is not set")?.canonicalize()?);
-                Ok(())
-            };
-            Trial::test(name, run).with_ignored_flag(is_unset)
-        });
+    let trials = [
+        formats::TESTS,
+        nvbench::TESTS,
+        perf::TESTS,
+        perf_model::TESTS,
+        recordings::TESTS,
+        seeds::TESTS,
+    ]
+    .concat()
+    .into_iter()
+    .map(|(name, test)| {
+        let data = data.clone();
+        let is_unset = data.is_none();
+        let run = move || {
+            test(&data.ok_or("ROCSPEC_REFERENCE_DATA is not set")?.canonicalize()?);
+            Ok(())
+        };
+        Trial::test(name, run).with_ignored_flag(is_unset)
+    });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }
