@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::Result;
 use crate::driver::{self, Driver, call};
+use crate::{Result, Sensors};
 
 /// The software through which a GPU is reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,8 @@ pub struct DeviceInfo {
     pub clock_mhz: u32,
     /// The top clock of the memory.
     pub memory_clock_mhz: u32,
+    /// The width of the memory bus.
+    pub memory_bus_bits: u32,
     /// Each piece of software with its version, such as `("HIP", "6.3.42134")`.
     pub versions: Vec<(&'static str, String)>,
     /// Whether this is the software GPU, whose times mean nothing.
@@ -83,6 +85,11 @@ impl Device {
     /// The clocks now, where the platform tells them: on CUDA with NVML, and not on HIP.
     pub fn clocks(&self) -> Option<Clocks> {
         self.driver.vendor.clocks()
+    }
+
+    /// The card's sensors, if NVML or amdgpu offers them. The software GPU has none.
+    pub fn sensors(&self) -> Option<Sensors> {
+        if self.info().simulated { None } else { self.driver.vendor.sensors() }
     }
 
     /// Waits for the work of every stream.

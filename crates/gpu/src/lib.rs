@@ -23,6 +23,7 @@ mod driver;
 mod error;
 mod kernel;
 mod memory;
+mod sensors;
 mod stream;
 mod transfer;
 
@@ -31,5 +32,6 @@ pub use driver::graph::{Graph, GraphRecorder};
 pub use error::{Error, Result};
 pub use kernel::{Argument, Grid, Kernel, Module};
 pub use memory::{Buffer, Flags, Memory};
+pub use sensors::{Reading, Sensors};
 pub use stream::{Event, Stream};
 pub use transfer::{Pattern, Rows};

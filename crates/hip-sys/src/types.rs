@@ -89,10 +89,18 @@ pub struct DeviceProperties {
     _limits: [u8; 36],
     /// Compute units, or pairs of them on RDNA.
     pub multiprocessors: c_int,
-    _features: [u8; 216],
+    _features: [u8; 192],
+    /// The card's PCI bus.
+    pub pci_bus: c_int,
+    /// Its number on that bus.
+    pub pci_device: c_int,
+    /// Its PCI domain.
+    pub pci_domain: c_int,
+    _addressing: [c_int; 3],
     /// The top clock of the memory, in kHz.
     pub memory_clock_rate: c_int,
-    _bus_width: c_int,
+    /// Width of the memory bus.
+    pub memory_bus_bits: c_int,
     /// Bytes of L2 cache.
     pub l2_bytes: c_int,
     _more_features: [u8; 540],

@@ -14,6 +14,8 @@ pub mod run;
 
 pub mod solution;
 
+pub mod sweep;
+
 pub mod request;
 pub use request::Request;
 

@@ -12,6 +12,7 @@ mod report;
 mod run;
 mod schema;
 mod summary;
+mod sweep_worker;
 mod test;
 mod trace;
 
@@ -31,6 +32,8 @@ pub enum Command {
     Run(run::Run),
     Schema(schema::Schema),
     Summary(summary::Summary),
+    #[command(name = rocspec_perf::sweep::WORKER_COMMAND, hide = true)]
+    SweepWorker(rocspec_perf::sweep::Settings),
     Test(Box<test::Test>),
     Trace(trace::Trace),
 }
@@ -50,6 +53,7 @@ impl Command {
             Self::Run(command) => command.run(),
             Self::Schema(command) => command.run(),
             Self::Summary(command) => command.run(),
+            Self::SweepWorker(settings) => sweep_worker::run(&settings),
             Self::Test(command) => command.run(),
             Self::Trace(command) => command.run(),
         }

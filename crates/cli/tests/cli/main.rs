@@ -15,6 +15,7 @@ mod matrix;
 mod other_tools;
 mod own_manifests;
 mod perf;
+mod perf_sweep;
 mod reading;
 mod reports;
 mod roctx;

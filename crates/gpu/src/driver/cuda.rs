@@ -9,7 +9,7 @@ use super::nvml::Nvml;
 use super::{
     Address, Answer, Compiler, Driver, Functions, Named, NvidiaLibrary, Vendor, field, string,
 };
-use crate::{Buffer, Clocks, DeviceInfo, Memory, Platform, Result, Rows};
+use crate::{Buffer, Clocks, DeviceInfo, Memory, Platform, Result, Rows, Sensors};
 
 const HOST_MAPPED: c_uint = 2;
 
@@ -20,6 +20,7 @@ enum Attribute {
     ClockKhz = 13,
     Multiprocessors = 16,
     MemoryClockKhz = 36,
+    MemoryBusBits = 37,
     L2Bytes = 38,
     Major = 75,
     Minor = 76,
@@ -137,6 +138,7 @@ pub fn open() -> Result<Driver> {
         l2_bytes: attribute(Attribute::L2Bytes)? as usize,
         clock_mhz: attribute(Attribute::ClockKhz)? / 1000,
         memory_clock_mhz: attribute(Attribute::MemoryClockKhz)? / 1000,
+        memory_bus_bits: attribute(Attribute::MemoryBusBits)?,
         versions: vec![("CUDA", format!("{}.{}", version / 1000, version % 1000 / 10))],
         simulated: false,
     };
@@ -162,6 +164,10 @@ impl Vendor for Nvidia {
 
     fn clocks(&self) -> Option<Clocks> {
         self.nvml.as_ref()?.clocks()
+    }
+
+    fn sensors(&self) -> Option<Sensors> {
+        self.nvml.clone().map(Sensors::of_nvml)
     }
 
     fn compiler(&self) -> Result<Compiler> {

@@ -8,17 +8,20 @@ use hip_sys::rtc::{Comgr, Rtc};
 use hip_sys::{CopyKind, DeviceProperties, HOST_COHERENT, HOST_MAPPED, Hip, Status, Stream};
 
 use super::{Answer, Compiler, Driver, Functions, Named, Vendor, field, string};
-use crate::{Buffer, Clocks, DeviceInfo, Error, Platform, Result, Rows};
+use crate::{Buffer, Clocks, DeviceInfo, Error, Platform, Result, Rows, Sensors};
 
 struct Amd {
     hip: Hip,
     /// The architecture with its features.
     target: String,
     major_version: i32,
+    /// As sysfs names it, such as `0000:c1:00.0`.
+    pci_address: String,
 }
 
 pub fn open() -> Result<Driver> {
-    let mut amd = Amd { hip: Hip::load(Path::new(""))?, target: String::new(), major_version: 0 };
+    let hip = Hip::load(Path::new(""))?;
+    let mut amd = Amd { hip, target: String::new(), major_version: 0, pci_address: String::new() };
     let (mut count, mut device, mut version) = (0, 0, 0);
     // SAFETY: the properties are plain numbers, and each call writes one value of the type it is given.
     let properties = unsafe {
@@ -31,6 +34,8 @@ pub fn open() -> Result<Driver> {
         properties
     };
     amd.target = field(&properties.arch_name);
+    let DeviceProperties { pci_domain, pci_bus, pci_device, .. } = properties;
+    amd.pci_address = format!("{pci_domain:04x}:{pci_bus:02x}:{pci_device:02x}.0");
     amd.major_version = version / 10_000_000;
     let version =
         format!("{}.{}.{}", amd.major_version, version / 100_000 % 100, version % 100_000);
@@ -44,6 +49,7 @@ pub fn open() -> Result<Driver> {
         l2_bytes: properties.l2_bytes.cast_unsigned() as usize,
         clock_mhz: properties.clock_rate.cast_unsigned() / 1000,
         memory_clock_mhz: properties.memory_clock_rate.cast_unsigned() / 1000,
+        memory_bus_bits: properties.memory_bus_bits.cast_unsigned(),
         versions: vec![("HIP", version)],
         simulated: env::var_os("ROCSPEC_SIM_ARCH").is_some(),
     };
@@ -80,6 +86,10 @@ impl Vendor for Amd {
 
     fn clocks(&self) -> Option<Clocks> {
         None
+    }
+
+    fn sensors(&self) -> Option<Sensors> {
+        Sensors::of_amdgpu(&Path::new("/sys/bus/pci/devices").join(&self.pci_address))
     }
 
     fn compiler(&self) -> Result<Compiler> {

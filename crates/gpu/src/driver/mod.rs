@@ -8,7 +8,7 @@ pub mod cuda;
 pub mod graph;
 pub mod hip;
 mod nvidia_library;
-mod nvml;
+pub mod nvml;
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
@@ -16,7 +16,7 @@ use hip_sys::{Event, Hip, Kernel, Module, Status, Stream};
 
 use self::compiler::Compiler;
 use self::nvidia_library::NvidiaLibrary;
-use crate::{Buffer, Clocks, DeviceInfo, Error, Result, Rows};
+use crate::{Buffer, Clocks, DeviceInfo, Error, Result, Rows, Sensors};
 
 /// The name of a function that was called, and what it returned.
 pub type Answer = (&'static str, Status);
@@ -42,6 +42,7 @@ pub trait Vendor {
     /// The flags that make pinned memory coherent while a kernel runs.
     fn coherent_flags(&self) -> c_uint;
     fn clocks(&self) -> Option<Clocks>;
+    fn sensors(&self) -> Option<Sensors>;
     fn compiler(&self) -> Result<Compiler>;
     unsafe fn copy(&self, to: *mut c_void, from: *const c_void, bytes: usize) -> Answer;
     unsafe fn copy_async(

@@ -1,4 +1,4 @@
-//! Reads an NVIDIA card's clocks, and what holds them down.
+//! Reads an NVIDIA card's clocks, what holds them down, and its temperature.
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::ptr;
@@ -8,6 +8,7 @@ use crate::Clocks;
 
 const CORE_CLOCK: c_uint = 1;
 const MEMORY_CLOCK: c_uint = 2;
+const DIE_SENSOR: c_uint = 0;
 
 /// The bits that mean a loss of speed. The others say that the card is idle or set to a clock.
 const THROTTLE_REASONS: [(u64, &str); 4] = [
@@ -18,15 +19,22 @@ const THROTTLE_REASONS: [(u64, &str); 4] = [
 ];
 
 type Card = *mut c_void;
+/// Reads one of several numbers of a kind.
+type Query = Named<unsafe extern "C" fn(Card, c_uint, *mut c_uint) -> c_int>;
 
 /// NVML, for one card.
+#[derive(Clone)]
 pub struct Nvml {
     card: Card,
-    clock: Named<unsafe extern "C" fn(Card, c_uint, *mut c_uint) -> c_int>,
+    clock: Query,
+    temperature: Option<Query>,
     reasons: Named<unsafe extern "C" fn(Card, *mut u64) -> c_int>,
     /// The version of the kernel driver.
     pub driver_version: String,
 }
+
+// SAFETY: NVML may be called from any thread, and the handle is only passed back to it.
+unsafe impl Sync for Nvml {}
 
 impl Nvml {
     /// Finds the card by its PCI address, since NVML numbers cards otherwise than CUDA.
@@ -48,8 +56,18 @@ impl Nvml {
                 .named("nvmlDeviceGetCurrentClocksEventReasons")
                 .or_else(|_| library.named("nvmlDeviceGetCurrentClocksThrottleReasons"));
             let clock = library.named("nvmlDeviceGetClockInfo").ok()?;
-            Some(Self { card, clock, reasons: reasons.ok()?, driver_version: field(&version) })
+            let temperature = library.named("nvmlDeviceGetTemperature").ok();
+            let driver_version = field(&version);
+            Some(Self { card, clock, temperature, reasons: reasons.ok()?, driver_version })
         }
+    }
+
+    /// In degrees Celsius.
+    pub fn temperature(&self) -> Option<u32> {
+        let (read, mut degrees) = (self.temperature.as_ref()?, 0);
+        // SAFETY: NVML is never shut down, and the call writes one number.
+        succeeded(unsafe { (read.function)(self.card, DIE_SENSOR, &mut degrees) })?;
+        Some(degrees)
     }
 
     pub fn clocks(&self) -> Option<Clocks> {

@@ -12,6 +12,7 @@ use crate::compare::{self, Comparison};
 use crate::output::{Detail, Format};
 use crate::request::{self, Request, percent};
 use crate::run::Run;
+use crate::sweep::{self, Sweep};
 use crate::verdict::{Ranking, Report};
 use crate::{chain, read};
 
@@ -48,6 +49,9 @@ pub struct Session {
 
     #[command(flatten)]
     files: files::Files,
+
+    #[command(flatten)]
+    settings: sweep::Settings,
 }
 
 /// Why the command gives no verdict.
@@ -65,6 +69,9 @@ pub enum Error {
     /// A log cannot be read.
     #[error(transparent)]
     Read(#[from] read::Error),
+    /// A sweep cannot be run.
+    #[error(transparent)]
+    Sweep(#[from] sweep::Error),
     /// A reporter failed. The files of all are named.
     #[error("cannot write {0}")]
     Reporter(String, #[source] io::Error),
@@ -102,6 +109,14 @@ impl Session {
 
     /// The run that `input` holds, which the chain's reporters hear too.
     fn obtain(&self, input: &Path) -> Result<Run, Error> {
+        if request::is_sweep(input) {
+            let (sweep, collector) = (Sweep::load(input)?, chain::Collector::default());
+            sweep.run(
+                &self.settings,
+                &mut self.files.chain(&self.request)?.with(collector.clone()),
+            )?;
+            return Ok(collector.into_run());
+        }
         let run = read::file(input)?;
         let files: Vec<_> = self.files.paths().map(|path| path.display().to_string()).collect();
         if !files.is_empty() {
