@@ -1,9 +1,8 @@
 //! Every operator on one small trace: where it holds, and what it says where it does not.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
-use rocspec_manifest::{Folders, Machine, Manifest};
+use rocspec_manifest::testing;
 use rocspec_trace::rows::{Kind, Unit, Value, kinds};
 
 use crate::*;
@@ -64,16 +63,8 @@ fn trace() -> Rows {
 }
 
 fn run_with(expectation: &str, rows: &mut Rows, baseline: &mut Baseline<'_>) -> Vec<Check> {
-    let text = format!("[[test]]\nname = 't'\ncommand = ['true']\nexpect = [{{ {expectation} }}]");
-    let machine = Machine {
-        backend: "amd".into(),
-        arch: "gfx942".into(),
-        gpu: "MI300X".into(),
-        gpus: 1,
-        wave: 64,
-    };
-    let cases = Manifest::parse("t.toml".into(), "t", &text).cases(&[Arc::new(machine)], |_| true);
-    let plan = cases.expect(expectation)[0].plan(&Folders::placeholders()).unwrap();
+    let plan = testing::plan(&format!("command = ['true']\nexpect = [{{ {expectation} }}]"));
+    assert_eq!(plan.expect[0].uses_baseline(), expectation.contains("baseline"), "{expectation}");
     for derived in plan.selections().iter().filter_map(|selection| selection.query) {
         derived.add_to(rows).unwrap();
     }

@@ -20,6 +20,8 @@ mod rule;
 mod schema;
 mod source;
 mod template;
+#[doc(hidden)]
+pub mod testing;
 mod tier;
 
 pub use case::{Case, Folders, Machine};

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use rocspec_check::{Baseline, Check, Figures};
-use rocspec_launch::Launcher;
 use rocspec_manifest::{Case, Expectation, Folders, Plan, Span, Workload};
 use rocspec_trace::rows::kinds;
 
@@ -15,6 +14,7 @@ use crate::error::{CaseError, Doing};
 use crate::prepare::Builder;
 use crate::process::Supervisor;
 use crate::results::{CaseResult, CheckResult, Device, Evidence, Place, Status};
+use crate::runtime::Runtime;
 use crate::scratch::Scratch;
 use crate::tail::tail;
 use crate::workload::Job;
@@ -23,8 +23,8 @@ use crate::{Options, baselines, nvidia, verdict};
 /// What the cases of a run share.
 pub(crate) struct Executor {
     pub options: Options,
-    /// Empty if no case runs a program under ROCm.
-    pub launchers: Vec<Launcher>,
+    /// One for each machine that a case needs.
+    pub runtimes: Vec<Runtime>,
     pub supervisor: Arc<Supervisor>,
     pub builder: Builder,
     /// Where the cases have their folders.
@@ -87,15 +87,21 @@ impl Executor {
     }
 
     fn try_attempt(&self, case: &Case, folder: &Path) -> Result<Attempt, CaseError> {
-        let is_on_nvidia = case.needs_gpu() && case.machine().backend == nvidia::NAME;
-        if is_on_nvidia && !nvidia::can_run(&case.plan(&Folders::placeholders())?) {
-            return Ok(Attempt::unchecked(
-                Status::Ignored,
-                Some(nvidia::ONLY_BENCHMARKS.to_owned()),
-            ));
+        // What `{build}` stands for depends on the build steps, so these are read without it first.
+        let outline = case.plan(&Folders::placeholders())?;
+        let serves = |runtime: &&Runtime| case.needs_gpu() && runtime.serves(case.machine());
+        let runtime = self.runtimes.iter().find(serves);
+        if matches!(runtime, Some(Runtime::Nvidia)) && !nvidia::can_run(&outline) {
+            return Ok(Attempt::unchecked(Status::Ignored, Some(nvidia::NO_ROCM.to_owned())));
         }
         let mut scratch = Scratch::create(folder.to_owned())?;
-        let (plan, mut collected, ending) = self.collect(case, &scratch)?;
+        let (plan, mut collected, ending) = match runtime {
+            Some(runtime) => self.run_workload(case, &outline, runtime, &scratch)?,
+            None => {
+                let collected = Collected::from_stored(&outline)?;
+                (outline, collected, None)
+            }
+        };
         collected.run_queries(&plan)?;
         let mut checks = Vec::from_iter(ending);
         if self.options.save_baseline {
@@ -110,7 +116,8 @@ impl Executor {
                 baselines::save(case, figures)?;
             }
         } else {
-            let figures = baselines::load(case)?;
+            let is_needed = plan.expect.iter().any(Expectation::uses_baseline);
+            let figures = if is_needed { baselines::load(case)? } else { Figures::new() };
             checks.extend(rocspec_check::check(
                 &plan.expect,
                 &collected.rows,
@@ -137,22 +144,17 @@ impl Executor {
         Ok(Attempt { status, reason, span: None, checks, evidence })
     }
 
-    fn collect(
+    fn run_workload(
         &self,
         case: &Case,
+        outline: &Plan,
+        runtime: &Runtime,
         scratch: &Scratch,
     ) -> Result<(Plan, Collected, Option<Check>), CaseError> {
-        let outline = case.plan(&Folders::placeholders())?;
-        if let Workload::Recording(paths) = &outline.workload.value {
-            let collected = Collected::from_recording(paths, &outline);
-            let collected = collected.map_err(|error| error.with_span(outline.workload.span))?;
-            return Ok((outline, collected, None));
-        }
-        let launcher =
-            self.launchers.iter().find(|launcher| launcher.target().arch == case.machine().arch);
-        let build = launcher.map_or(Ok(scratch.temporary()), |launcher| {
-            Builder::build_folder(case, &outline, launcher)
-        })?;
+        let build = match runtime {
+            Runtime::Rocm(launcher) => Builder::build_folder(case, outline, launcher)?,
+            Runtime::Nvidia => scratch.temporary(),
+        };
         let folders = Folders { build, out: scratch.out() };
         let mut plan = case.plan(&folders)?;
         let need = if case.uses_every_gpu() && case.machine().gpus > 1 {
@@ -165,17 +167,15 @@ impl Executor {
         if let Some(default) = &self.options.launcher {
             plan.launcher.get_or_insert_with(|| default.0.clone());
         }
-        let words = self.builder.program(case, &plan, &folders, launcher)?;
+        let words = self.builder.program(case, &plan, &folders, runtime)?;
 
-        let nvidia_card = [nvidia::card()];
-        let cards = launcher.map_or(&nvidia_card[..], |launcher| launcher.target().cards());
-        let lease = Pool::of_this_machine().take(cards, need, || self.supervisor.is_interrupted());
+        let cards = runtime.cards();
+        let lease = Pool::of_this_machine().take(&cards, need, || self.supervisor.is_interrupted());
         let lease = lease.doing(|| "reserve a card".to_owned())?;
-        let restricted =
-            launcher.zip(lease.card).map(|(launcher, card)| launcher.restricted_to(card));
-        let launcher = restricted.as_ref().or(launcher);
+        let restricted = lease.card.map(|card| runtime.restricted_to(card));
+        let runtime = restricted.as_ref().unwrap_or(runtime);
         let (collected, ending) =
-            Job { words, plan: &plan, scratch, launcher, supervisor: &self.supervisor }.run()?;
+            Job { words, plan: &plan, scratch, runtime, supervisor: &self.supervisor }.run()?;
         Ok((plan, collected, ending))
     }
 

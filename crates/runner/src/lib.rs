@@ -16,6 +16,7 @@ mod prepare;
 mod process;
 pub mod reports;
 pub mod results;
+mod runtime;
 mod scratch;
 mod selection;
 mod suite;

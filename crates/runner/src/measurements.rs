@@ -36,7 +36,7 @@ pub(crate) fn add_rows(measurements: &[Measurement], rows: &mut Rows) {
 mod tests {
     use rocspec_bench::results::Sample;
     use rocspec_check::{Baseline, Figures, Outcome};
-    use rocspec_manifest::{Folders, Machine, Manifest};
+    use rocspec_manifest::testing;
 
     use super::*;
 
@@ -50,16 +50,7 @@ mod tests {
 
     /// A letter for each check on a gfx942 card: it held, failed or was skipped.
     fn outcomes(keys: &str, results: &[Measurement], mut baseline: Baseline<'_>) -> String {
-        let text = format!("[[test]]\nname = 't'\nbench = []\n{keys}");
-        let machine = Machine {
-            backend: "amd".into(),
-            arch: "gfx942".into(),
-            gpu: "MI300X".into(),
-            gpus: 1,
-            wave: 64,
-        };
-        let cases = Manifest::parse("m.toml".into(), "m", &text).cases(&[machine.into()], |_| true);
-        let plan = cases.unwrap()[0].plan(&Folders::placeholders()).unwrap();
+        let plan = testing::plan(&format!("bench = []\n{keys}"));
         let mut collected = crate::collect::Collected::default();
         add_rows(results, &mut collected.rows);
         collected.run_queries(&plan).unwrap();

@@ -12,6 +12,7 @@ use rocspec_manifest::{Case, Exit, Folders, Language, Plan, Workload};
 
 use crate::error::{CaseError, Doing};
 use crate::process::Supervisor;
+use crate::runtime::Runtime;
 use crate::tail::tail;
 use crate::text::Quoted;
 
@@ -63,12 +64,11 @@ impl Builder {
         case: &Case,
         plan: &Plan,
         folders: &Folders,
-        rocm: Option<&Launcher>,
+        runtime: &Runtime,
     ) -> Result<Vec<OsString>, CaseError> {
         let folder = case.source().folder();
-        let rocm = || rocm.ok_or_else(|| CaseError::new(crate::nvidia::ONLY_BENCHMARKS));
         if !plan.build.is_empty() {
-            let launcher = rocm()?;
+            let launcher = runtime.rocm()?;
             self.steps
                 .get(folders.build.clone(), || self.run_steps(plan, folder, folders, launcher))?;
         }
@@ -81,7 +81,7 @@ impl Builder {
                 .get(folder.join(package), || self.cargo(package, folder))
                 .map(|program| vec![program.into()]),
             Workload::Compiled { language, sources, flags } => {
-                compile(*language, sources, flags, folder, rocm()?)
+                compile(*language, sources, flags, folder, runtime.rocm()?)
                     .map(|program| vec![program.into()])
             }
         };

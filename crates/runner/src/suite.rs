@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use libtest_mimic::{Arguments, Completion, FormatSetting, Trial};
-use rocspec_launch::Launcher;
+use rocspec_launch::{BackendChoice, Launcher};
 use rocspec_manifest::Case;
 
 use crate::error::Doing;
@@ -14,6 +14,7 @@ use crate::execute::Executor;
 use crate::prepare::Builder;
 use crate::process::Supervisor;
 use crate::results::{CaseResult, Conclusion, Event, Reporter, Results, Run, Status};
+use crate::runtime::Runtime;
 use crate::selection::{Selection, listing};
 use crate::terminal::Terminal;
 use crate::text::{Caveats, Explanation};
@@ -54,16 +55,13 @@ pub fn run(options: &Options) -> Result<Conclusion, Error> {
     };
     let reporters = reporters.doing(|| "begin a report".to_owned())?;
     let needed = targets.iter().filter(|_| cases.iter().any(Case::needs_gpu));
-    let launchers = needed.map(Launcher::new).collect::<Result<Vec<_>, _>>()?;
+    let rocm = needed.map(|target| Ok(Runtime::Rocm(Box::new(Launcher::new(target)?))));
+    let nvidia = (options.suite.backend == BackendChoice::Nvidia).then_some(Ok(Runtime::Nvidia));
+    let runtimes = rocm.chain(nvidia).collect::<Result<_, Error>>()?;
     let supervisor = Supervisor::of_this_process().doing(|| "handle Ctrl-C".to_owned())?;
     let builder = Builder::new(Arc::clone(&supervisor));
-    let executor = Executor {
-        options: options.clone(),
-        launchers,
-        supervisor,
-        builder,
-        folder: run_folder()?,
-    };
+    let executor =
+        Executor { options: options.clone(), runtimes, supervisor, builder, folder: run_folder()? };
     let run = Run {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         selection: names.finalize().to_hex()[..16].to_owned(),

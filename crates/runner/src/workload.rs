@@ -7,29 +7,28 @@ use std::process::{Command, Stdio};
 
 use rocspec_bench::results::{RESULTS_VARIABLE, read_published};
 use rocspec_check::{Check, Failure, Outcome};
-use rocspec_launch::Launcher;
 use rocspec_manifest::{Exit, Language, Plan, Workload};
-use rocspec_profiler::counters::{self, CounterRun};
+use rocspec_profiler::counters::CounterRun;
 use rocspec_profiler::{Options, Session};
 use rocspec_trace::Domain;
 use rocspec_trace::filter::Filtered;
 use rocspec_trace::join::Joined;
-use rocspec_trace::rows::{Kind, kinds};
+use rocspec_trace::rows::kinds;
 
 use crate::collect::{self, Collected};
 use crate::error::{CaseError, Doing};
+use crate::measurements;
 use crate::prepare::path_with_rocspec;
 use crate::process::{Ended, Stop, Supervisor};
+use crate::runtime::Runtime;
 use crate::scratch::Scratch;
-use crate::{measurements, nvidia};
 
 /// A program that is built and ready to start.
 pub(crate) struct Job<'a> {
     pub words: Vec<OsString>,
     pub plan: &'a Plan,
     pub scratch: &'a Scratch,
-    /// `None` on an NVIDIA card, where the program starts as it is.
-    pub launcher: Option<&'a Launcher>,
+    pub runtime: &'a Runtime,
     pub supervisor: &'a Supervisor,
 }
 
@@ -37,7 +36,8 @@ impl Job<'_> {
     /// The rows of the run, and the failed check if it did not end as stated.
     pub(crate) fn run(&self) -> Result<(Collected, Option<Check>), CaseError> {
         let (mut options, kinds) = (collect::options(self.plan)?, self.plan.kinds());
-        let unavailable = self.unavailable(&kinds);
+        let lacking = |&kind| Some((kind, self.runtime.lacks(kind)?));
+        let unavailable: Vec<_> = kinds.iter().filter_map(lacking).collect();
         let counts = kinds.contains(&&kinds::COUNTER) && unavailable.is_empty();
         if counts {
             options.domains.insert(Domain::Kernel);
@@ -49,18 +49,17 @@ impl Job<'_> {
             .transpose()?;
         let mut ending = self.wrong_ending(&ended);
         let unmatched = trace.as_ref().map_or(Vec::new(), |trace| trace.unmatched().to_vec());
-        let mut collected = match trace.zip(self.launcher) {
-            Some((trace, launcher)) if counts && ending.is_none() => {
-                let (ended, counters) = self.count(launcher, &options)?;
+        let mut collected = match trace {
+            Some(trace) if counts && ending.is_none() => {
+                let (ended, counters) = self.count(&options)?;
                 ending = self.wrong_ending(&ended);
                 Collected::from_trace(&Joined::new(Box::new(trace), &counters)?)?
             }
-            Some((trace, _)) => Collected::from_trace(&trace)?,
+            Some(trace) => Collected::from_trace(&trace)?,
             None => Collected::default(),
         };
         collected.notes.extend(unmatched);
-        collected.rows.simulated =
-            self.launcher.is_some_and(|launcher| launcher.target().is_simulated());
+        collected.rows.simulated = self.runtime.is_simulated();
         if let Some(measurements) = measurements {
             measurements::add_rows(&measurements, &mut collected.rows);
         }
@@ -74,22 +73,11 @@ impl Job<'_> {
         Ok((collected, ending))
     }
 
-    /// Those of `kinds` that the backend cannot supply, each with the reason.
-    fn unavailable(&self, kinds: &[&'static Kind]) -> Vec<(&'static Kind, String)> {
-        let reason = |kind: &'static Kind| match self.launcher {
-            None if !Domain::for_kinds([kind]).is_empty() => Some(nvidia::NO_TRACE.to_owned()),
-            Some(launcher) if *kind == kinds::COUNTER => {
-                counters::availability(launcher).err().map(|why| why.to_string())
-            }
-            _ => None,
-        };
-        kinds.iter().filter_map(|&kind| Some((kind, reason(kind)?))).collect()
-    }
-
     fn trace(&self, options: &Options) -> Result<(Ended, Option<Filtered>), CaseError> {
         let mut command = self.command()?;
-        let Some(launcher) = self.launcher.filter(|_| !options.domains.is_empty()) else {
-            return Ok((self.start(&mut command)?, None));
+        let launcher = match self.runtime {
+            Runtime::Rocm(launcher) if !options.domains.is_empty() => launcher,
+            _ => return Ok((self.start(&mut command)?, None)),
         };
         let session = Session::with_options(launcher, &self.scratch.trace(), options)?;
         session.prepare(&mut command);
@@ -99,18 +87,14 @@ impl Job<'_> {
     }
 
     /// A card cannot be traced while it counts, so this runs the program a second time.
-    fn count(
-        &self,
-        launcher: &Launcher,
-        options: &Options,
-    ) -> Result<(Ended, Filtered), CaseError> {
+    fn count(&self, options: &Options) -> Result<(Ended, Filtered), CaseError> {
         let names: Vec<_> =
             options.counters.iter().filter(|name| !name.contains(['*', '?'])).collect();
         if names.is_empty() {
             let message = "a card collects only counters that are named in full, in a selector or after `--pmc`";
             return Err(CaseError::new(message));
         }
-        let run = CounterRun::create(launcher, &self.scratch.counters())?;
+        let run = CounterRun::create(self.runtime.rocm()?, &self.scratch.counters())?;
         let run = run.start_paused(options.start_paused);
         let mut command = self.command()?;
         run.prepare(&mut command, &names);
@@ -127,24 +111,14 @@ impl Job<'_> {
             ("TMPDIR", scratch.temporary().into()),
             (RESULTS_VARIABLE, scratch.measurements().into()),
             ("PATH", path_with_rocspec()?),
-            (
-                "ROCSPEC_BACKEND",
-                self.launcher.map_or(nvidia::NAME, |rocm| rocm.target().backend.name()).into(),
-            ),
+            ("ROCSPEC_BACKEND", self.runtime.backend().into()),
         ];
         let variables: Vec<_> = ours.into_iter().chain(own).collect();
         // Left to search a changed `PATH` itself, `Command` would copy this whole process to start it.
         let path = variables.iter().rfind(|(name, _)| *name == "PATH").map(|(_, path)| path);
         let program =
             which::which_in(&words[0], path, &plan.cwd).map_or(words[0].clone(), Into::into);
-        let mut command = match self.launcher {
-            Some(launcher) => launcher.command_with_env(program, variables),
-            None => {
-                let mut command = Command::new(program);
-                command.envs(variables);
-                command
-            }
-        };
+        let mut command = self.runtime.command(program, variables);
         command.arg0(&words[0]);
         let is_openmp =
             matches!(plan.workload.value, Workload::Compiled { language: Language::OpenMp, .. });

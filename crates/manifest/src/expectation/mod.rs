@@ -184,6 +184,24 @@ impl Expectation {
             }
         }
     }
+
+    /// Whether any of its checks compares with a stored figure.
+    pub fn uses_baseline(&self) -> bool {
+        let claim_does = |assertion: &Assertion| match &assertion.value {
+            Claim::Count(condition) | Claim::Aggregate { condition, .. } => {
+                condition.uses_baseline()
+            }
+            Claim::Each(filter) => filter.uses_baseline(),
+            Claim::Sequence(sequence) => matches!(sequence, Sequence::Baseline),
+        };
+        match self {
+            Self::Any(any) => any.value.iter().any(Self::uses_baseline),
+            Self::Rows(rows) => {
+                rows.per.iter().any(|per| per.value.count.uses_baseline())
+                    || rows.assertions.iter().any(claim_does)
+            }
+        }
+    }
 }
 
 impl RowExpectation {
