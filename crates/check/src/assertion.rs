@@ -194,7 +194,8 @@ impl<'a> Subject<'a> {
         if wrong.is_empty() {
             return Ok(());
         }
-        let found = format!("false of {} of {}", wrong.len(), rows_in_words(part.rows.len()));
+        let gap = predicate.why_missing(wrong[0]).unwrap_or_default();
+        let found = format!("false of {} of {}{gap}", wrong.len(), rows_in_words(part.rows.len()));
         Err(Failure::with_details(found, details).blaming(&self.view, wrong))
     }
 
@@ -283,7 +284,10 @@ fn aggregate(
 ) -> Result<Option<f64>, Failure> {
     let column = view.column(field.name);
     let number = |&row: &usize| {
-        let missing = || Failure::new(format!("{} has no {}", view.describe(row), field.name));
+        let missing = || {
+            let (row, name) = (view.describe(row), field.name);
+            Failure::new(format!("{row} has no {name}{}", view.why_missing(name)))
+        };
         view.get(row, column).number().ok_or_else(missing)
     };
     let mut values = Vec::with_capacity(rows.len());

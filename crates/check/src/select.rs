@@ -76,6 +76,18 @@ impl<'a> Predicate<'a> {
         }
     }
 
+    /// What to add to a failure, if the row lacks a value that this predicate looks at.
+    pub(crate) fn why_missing(&self, row: usize) -> Option<String> {
+        match self {
+            Self::Field(FieldPredicate { view, field, .. }) => {
+                let is_missing = view.table.get(row, field.column) == Value::Missing;
+                is_missing.then(|| view.why_missing(field.field.name))
+            }
+            Self::Relation(_) => None,
+            Self::Not(predicates) => predicates.iter().find_map(|one| one.why_missing(row)),
+        }
+    }
+
     /// What the row has that this predicate looks at.
     pub(crate) fn explain(&self, row: usize) -> String {
         match self {
@@ -175,7 +187,12 @@ impl<'a> Selected<'a> {
             match test_all(&this.predicates, row) {
                 Some(true) => this.rows.push(row),
                 Some(false) => {}
-                None => return Err(this.blame("a value that `where` needs is missing", &[row])),
+                None => {
+                    let gap = this.predicates.iter().find_map(|one| one.why_missing(row));
+                    let gap = gap.unwrap_or_default();
+                    let found = format!("a value that `where` needs is missing{gap}");
+                    return Err(this.blame(&found, &[row]));
+                }
             }
         }
         if this.rows.is_empty() && !may_be_empty {

@@ -93,6 +93,11 @@ impl<'a> View<'a> {
         format!("{} {} (id {})", self.table.kind().name, quoted(self.name(row)), self.id(row))
     }
 
+    /// What to add to a failure that found rows without this field.
+    pub(crate) fn why_missing(&self, field: &str) -> String {
+        self.table.why_missing(field).map_or_else(String::new, |reason| format!(": {reason}"))
+    }
+
     pub(crate) fn show(&self, value: Value, unit: Unit) -> String {
         match value {
             Value::Missing => "missing".to_owned(),

@@ -163,20 +163,21 @@ impl Case {
 
     /// Reads the test as if each `switch` entry matched, so that none hides an error.
     pub(crate) fn validate_every_branch(&self, problems: &mut Problems) {
-        let words = self.words(&Folders::placeholders(), problems);
+        let folders = Folders::placeholders();
+        let words = self.words(&folders, problems);
         let branches = self.test.table.get("switch").map_or(&[][..], Node::items);
         for branch in branches.iter().filter_map(|branch| branch.table().ok()) {
-            self.read_branch(Some(branch), &words, problems);
+            self.read_branch(Some(branch), &words, &folders, problems);
         }
         if branches.is_empty() {
-            self.read_branch(None, &words, problems);
+            self.read_branch(None, &words, &folders, problems);
         }
     }
 
     fn read_plan(&self, folders: &Folders, problems: &mut Problems) -> Option<Plan> {
         let words = self.words(folders, problems);
         let Some(switch) = self.test.table.entry("switch") else {
-            return self.read_branch(None, &words, problems);
+            return self.read_branch(None, &words, folders, problems);
         };
         let before = problems.count();
         let Some(branch) = self.matching_rule("switch", keys::SWITCH, &words, problems) else {
@@ -187,13 +188,14 @@ impl Case {
             }
             return None;
         };
-        self.read_branch(Some(&branch.value), &words, problems)
+        self.read_branch(Some(&branch.value), &words, folders, problems)
     }
 
     fn read_branch(
         &self,
         branch: Option<&Table>,
         words: &Words,
+        folders: &Folders,
         problems: &mut Problems,
     ) -> Option<Plan> {
         let before = problems.count();
@@ -215,7 +217,7 @@ impl Case {
             let message = rule.value.read("message", problems, Node::text).map(Glob::new);
             Some(ExpectedFailure { reason: reason(&rule, problems)?, message, span: rule.span })
         });
-        let plan = Plan::read(&self.test, &table, xfail, problems);
+        let plan = Plan::read(&self.test, &table, folders, xfail, problems);
         plan.filter(|_| problems.count() == before)
     }
 

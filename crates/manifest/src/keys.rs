@@ -55,7 +55,7 @@ pub(crate) const MANIFEST: &[Key] = &[
     ("test", Tests, "The tests."),
 ];
 
-/// A test has one of these, or none and `bench`.
+/// A test has one of these, or none and `bench` or `perf`.
 pub(crate) const WORKLOADS: &[Key] = &[
     ("hip", Texts, "HIP source files to compile and run."),
     ("openmp", Texts, "OpenMP offload source files to compile and run; offload is mandatory."),
@@ -74,6 +74,7 @@ pub(crate) const TEST: &[Key] = &[
         Words,
         "Arguments of the workload's benchmarks, or with no workload of `rocspec bench`.",
     ),
+    ("perf", Words, "Arguments of `rocspec perf`; with no workload they name a log or a sweep."),
     ("flags", Words, "Compiler flags."),
     ("build", Commands, "Commands that run first, untraced, once per architecture."),
     ("trace", Words, "Flags of `rocspec trace`, in place of those that the selectors imply."),

@@ -11,6 +11,7 @@ mod discover;
 mod error;
 mod expectation;
 mod glob;
+mod instrument;
 mod keys;
 mod manifest;
 mod node;
@@ -23,6 +24,7 @@ mod template;
 #[doc(hidden)]
 pub mod testing;
 mod tier;
+mod workload;
 
 pub use case::{Case, Folders, Machine};
 pub use condition::{Condition, NumberCondition};
@@ -33,12 +35,14 @@ pub use expectation::{
     RelationKind, RowExpectation, Selection, Sequence,
 };
 pub use glob::Glob;
+pub use instrument::{Instrument, Reading};
 pub use manifest::Manifest;
-pub use plan::{Exit, ExpectedFailure, Language, Plan, Workload};
+pub use plan::{Exit, ExpectedFailure, Plan};
 pub use schema::schema;
 pub use source::{Source, Span, Spanned};
 pub use template::escape_words;
 pub use tier::Tier;
+pub use workload::{Language, Workload};
 
 /// The largest manifest that is read.
 pub const MAX_MANIFEST_BYTES: u64 = 8 << 20;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::case::{self, Case, Machine};
 use crate::error::{Problem, Problems};
 use crate::node::{Entry, Node, NodeValue, Table};
-use crate::{MAX_CASES, ManifestError, Plan, Source, Span, Tier, keys, template};
+use crate::{MAX_CASES, ManifestError, Plan, Source, Span, Tier, keys, template, workload};
 
 /// One file of tests.
 #[derive(Debug)]
@@ -115,7 +115,7 @@ impl Manifest {
 impl Test {
     /// A test that only reads stored data needs no GPU, and so has no case per architecture.
     pub(crate) fn needs_gpu(&self) -> bool {
-        self.table.get("recording").is_none()
+        !workload::is_stored(&self.table)
     }
 
     fn case_count(&self, machines: usize) -> usize {

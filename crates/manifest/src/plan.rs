@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ use crate::error::{Problem, Problems};
 use crate::manifest::Test;
 use crate::node::{Entry, Node, Table};
 use crate::quantity::{Dimension, Quantity};
-use crate::{Expectation, Glob, Selection, Span, Spanned, keys};
+use crate::{Expectation, Folders, Glob, Instrument, Reading, Selection, Span, Spanned, Workload, keys, workload};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -26,6 +26,8 @@ pub struct Plan {
     pub args: Vec<String>,
     /// Whether the test has the key `bench`, and so must yield results of benchmarks.
     pub is_benchmark: bool,
+    /// The instruments whose key it has or whose rows it selects.
+    pub readings: Vec<Reading>,
     /// Words that start it, such as those of `mpirun`.
     pub launcher: Option<Vec<String>>,
     /// Commands that run first, in the manifest's folder.
@@ -44,41 +46,6 @@ pub struct Plan {
     pub expect: Vec<Expectation>,
     /// Set if the case is known to fail.
     pub xfail: Option<ExpectedFailure>,
-}
-
-/// A program, and how to get it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Workload {
-    /// Source files to compile.
-    Compiled {
-        /// What they are written in.
-        language: Language,
-        /// The files.
-        sources: Vec<PathBuf>,
-        /// Compiler flags.
-        flags: Vec<String>,
-    },
-    /// A Python script.
-    Python(PathBuf),
-    /// The program of a Cargo package.
-    Cargo(String),
-    /// A program and its first arguments.
-    Command(Vec<String>),
-    /// `rocspec bench`.
-    BuiltInBenchmarks,
-    /// No program, but the files or folders of a stored trace.
-    Recording(Vec<PathBuf>),
-}
-
-/// What source files are written in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Language {
-    /// HIP.
-    Hip,
-    /// C or C++ with OpenMP offload.
-    OpenMp,
-    /// C or C++ for the host.
-    Cpp,
 }
 
 /// How a process ends.
@@ -124,6 +91,7 @@ impl Plan {
     pub(crate) fn read(
         test: &Test,
         table: &Table,
+        folders: &Folders,
         xfail: Option<ExpectedFailure>,
         problems: &mut Problems,
     ) -> Option<Self> {
@@ -132,7 +100,7 @@ impl Plan {
         let exit = table.get("exit").and_then(|node| exit(node, problems));
         let expectations = table.0.iter().filter(|entry| entry.key == "expect");
         let expectations = expectations.flat_map(|entry| entry.node.items());
-        let plan = Self {
+        let mut plan = Self {
             expect: expectations.filter_map(|node| Expectation::parse(node, problems)).collect(),
             args: ["args", "bench"]
                 .map(|key| table.read(key, problems, Node::words).unwrap_or_default())
@@ -150,14 +118,43 @@ impl Plan {
             timeout: timeout.unwrap_or(Spanned { value: DEFAULT_TIMEOUT, span: test.name_span }),
             exit: exit.unwrap_or(Spanned { value: Exit::Code(0), span: test.name_span }),
             xfail,
-            workload: workload(test, table, problems)?,
+            readings: Vec::new(),
+            workload: workload::read(test, table, problems)?,
         };
+        for instrument in Instrument::ALL {
+            let key = instrument.key();
+            let selections = plan.selections();
+            let selection = selections.iter().find(|one| one.sources().contains(&instrument.kind()));
+            if let Some(span) = table.entry(key).map(Entry::span).or(selection.map(|one| one.span)) {
+                let args = table.read(key, problems, Node::words).unwrap_or_default();
+                let (folder, out) = (folder.to_owned(), folders.out.clone());
+                plan.readings.push(Reading { instrument, args, span, folder, out });
+            }
+        }
+        if let Workload::Instrument(_) = plan.workload.value {
+            // The paths among its arguments are relative to the manifest.
+            plan.cwd = folder.to_owned();
+        }
         problems.keep(plan.refuse_contradictions(table));
         Some(plan)
     }
 
     fn refuse_contradictions(&self, table: &Table) -> Result<(), Problem> {
+        if self.workload.value == Workload::Readings {
+            let read: Vec<_> = Instrument::named_in(table).map(Instrument::kind).collect();
+            return self.selections().into_iter().try_for_each(|selection| {
+                let absent = selection.sources().into_iter().find(|kind| !read.contains(kind));
+                absent.map_or(Ok(()), |kind| {
+                    let message = format!("this test runs nothing, so it has no {} rows", kind.name);
+                    Err(Problem::new(selection.span, message))
+                })
+            });
+        }
         if matches!(self.workload.value, Workload::Recording(_)) {
+            if let Some(entry) = Instrument::named_in(table).find_map(|one| table.entry(one.key())) {
+                let message = format!("`{}` needs a test of its own, with no recording", entry.key);
+                return Err(Problem::new(entry.key_span, message));
+            }
             if let Some(bench) = table.entry("bench") {
                 return Err(Problem::new(bench.key_span, "a recording runs no benchmarks"));
             }
@@ -201,54 +198,8 @@ impl Plan {
     }
 }
 
-fn workload(test: &Test, table: &Table, problems: &mut Problems) -> Option<Spanned<Workload>> {
-    let known = keys::names(keys::WORKLOADS);
-    let flags = table.read("flags", problems, Node::words).unwrap_or_default();
-    let mut entries = table.0.iter().filter(|entry| known.contains(&entry.key.as_str()));
-    let Some(entry) = entries.next() else {
-        if let Some(bench) = table.entry("bench") {
-            return Some(Spanned { value: Workload::BuiltInBenchmarks, span: bench.span() });
-        }
-        if !test.has_unknown_key {
-            let help = format!("add one of: {}", known.join(", "));
-            problems.add(Problem::new(test.name_span, "this test has no workload").help(help));
-        }
-        return None;
-    };
-    for second in entries {
-        let message = format!("`{}` is a second workload beside `{}`", second.key, entry.key);
-        problems.add(Problem::new(second.key_span, message));
-    }
-    let value = problems.keep(read_workload(entry, flags, test.source.folder()))?;
-    Some(Spanned { value, span: entry.span() })
-}
-
-fn read_workload(entry: &Entry, flags: Vec<String>, folder: &Path) -> Result<Workload, Problem> {
-    let node = &entry.node;
-    let paths = || -> Result<Vec<_>, Problem> {
-        node.some_items()?.iter().map(|path| Ok(folder.join(path.text()?))).collect()
-    };
-    let language = match entry.key.as_str() {
-        "recording" => return paths().map(Workload::Recording),
-        "hip" => Language::Hip,
-        "openmp" => Language::OpenMp,
-        "cpp" => Language::Cpp,
-        "python" => return Ok(Workload::Python(folder.join(node.text()?))),
-        "cargo" => return Ok(Workload::Cargo(node.text()?.to_owned())),
-        _ => return command(node).map(Workload::Command),
-    };
-    Ok(Workload::Compiled { language, sources: paths()?, flags })
-}
-
-fn command(node: &Node) -> Result<Vec<String>, Problem> {
-    node.some_items()?;
-    node.words().map_err(|problem| {
-        problem.help("a command is a list of words, such as [\"make\", \"all\"]")
-    })
-}
-
 fn commands(node: &Node) -> Result<Vec<Spanned<Vec<String>>>, Problem> {
-    node.items().iter().map(|item| Ok(Spanned { value: command(item)?, span: item.span })).collect()
+    node.items().iter().map(|item| Ok(Spanned { value: workload::command(item)?, span: item.span })).collect()
 }
 
 fn variables(node: &Node) -> Result<Vec<(String, String)>, Problem> {

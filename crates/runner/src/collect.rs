@@ -59,15 +59,7 @@ impl Collected {
         Ok(Self { rows: rocspec_trace::to_rows(trace)?, notes })
     }
 
-    /// The rows of a test that runs nothing.
-    pub(crate) fn from_stored(plan: &Plan) -> Result<Self, CaseError> {
-        let Workload::Recording(paths) = &plan.workload.value else {
-            unreachable!("every other workload runs")
-        };
-        Self::from_recording(paths, plan).map_err(|error| error.with_span(plan.workload.span))
-    }
-
-    fn from_recording(paths: &[PathBuf], plan: &Plan) -> Result<Self, CaseError> {
+    pub(crate) fn from_recording(paths: &[PathBuf], plan: &Plan) -> Result<Self, CaseError> {
         let mut collected = Self::from_trace(&*rocspec_trace::open(paths)?)?;
         // rocprofv3 writes no file for a domain without events, so an absent kind is an empty one.
         for kind in plan.kinds() {

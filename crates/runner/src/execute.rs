@@ -18,7 +18,7 @@ use crate::runtime::Runtime;
 use crate::scratch::Scratch;
 use crate::tail::tail;
 use crate::workload::Job;
-use crate::{Options, baselines, nvidia, verdict};
+use crate::{Options, baselines, nvidia, readings, verdict};
 
 /// What the cases of a run share.
 pub(crate) struct Executor {
@@ -95,13 +95,16 @@ impl Executor {
             return Ok(Attempt::unchecked(Status::Ignored, Some(nvidia::NO_ROCM.to_owned())));
         }
         let mut scratch = Scratch::create(folder.to_owned())?;
-        let (plan, mut collected, ending) = match runtime {
-            Some(runtime) => self.run_workload(case, &outline, runtime, &scratch)?,
-            None => {
-                let collected = Collected::from_stored(&outline)?;
+        let (plan, mut collected, ending) = match (runtime, &outline.workload.value) {
+            (Some(runtime), _) => self.run_workload(case, &outline, runtime, &scratch)?,
+            (None, Workload::Recording(paths)) => {
+                let collected = Collected::from_recording(paths, &outline);
+                let collected = collected.map_err(|error| error.with_span(outline.workload.span))?;
                 (outline, collected, None)
             }
+            (None, _) => (outline, Collected::default(), None),
         };
+        readings::add_rows(&plan, &scratch.stream(&kinds::STDOUT), &mut collected)?;
         collected.run_queries(&plan)?;
         let mut checks = Vec::from_iter(ending);
         if self.options.save_baseline {
@@ -131,6 +134,9 @@ impl Executor {
             let notes = collected.notes;
             if let Workload::Recording(paths) = &plan.workload.value {
                 return Evidence { notes, trace: paths.first().cloned(), ..Evidence::default() };
+            }
+            if runtime.is_none() {
+                return Evidence { notes, ..Evidence::default() };
             }
             scratch.keep();
             Evidence {

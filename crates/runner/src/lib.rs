@@ -14,6 +14,7 @@ mod nvidia;
 mod options;
 mod prepare;
 mod process;
+mod readings;
 pub mod reports;
 pub mod results;
 mod runtime;

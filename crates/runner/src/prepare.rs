@@ -12,6 +12,7 @@ use rocspec_manifest::{Case, Exit, Folders, Language, Plan, Workload};
 
 use crate::error::{CaseError, Doing};
 use crate::process::Supervisor;
+use crate::readings;
 use crate::runtime::Runtime;
 use crate::tail::tail;
 use crate::text::Quoted;
@@ -74,8 +75,9 @@ impl Builder {
         }
         let words = match &plan.workload.value {
             Workload::Command(words) => command_words(words, folder),
-            Workload::Recording(_) => unreachable!("a recording is read, not run"),
-            Workload::BuiltInBenchmarks => built_in_benchmarks(),
+            Workload::Recording(_) | Workload::Readings => unreachable!("stored data is read, not run"),
+            Workload::BuiltInBenchmarks => own_command(["bench"]),
+            Workload::Instrument(instrument) => own_command(readings::command(*instrument, plan)),
             Workload::Python(script) => python(script),
             Workload::Cargo(package) => (self.packages)
                 .get(folder.join(package), || self.cargo(package, folder))
@@ -167,9 +169,10 @@ pub(crate) fn path_with_rocspec() -> Result<OsString, CaseError> {
 }
 
 /// A test harness that links the runner is not the command, which it must then find on `PATH`.
-fn built_in_benchmarks() -> Result<Vec<OsString>, CaseError> {
+fn own_command<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<Vec<OsString>, CaseError> {
     let own = Some(std::env::current_exe()?).filter(|program| program.ends_with("rocspec"));
-    Ok(vec![own.map_or("rocspec".into(), OsString::from), "bench".into()])
+    let program = own.map_or("rocspec".into(), OsString::from);
+    Ok([program].into_iter().chain(words.into_iter().map(OsString::from)).collect())
 }
 
 fn existing(file: &Path) -> Result<PathBuf, CaseError> {

@@ -29,7 +29,7 @@ pub fn run(options: &Options) -> Result<Conclusion, Error> {
         &options.suite.paths(),
         &machines,
         wanted,
-        validate::wrong_trace_flags,
+        validate::wrong_arguments,
     )?;
     let total = cases.len();
     cases.retain(wanted);

@@ -4,22 +4,23 @@ use std::path::{Path, PathBuf};
 
 use rocspec_manifest::{Plan, Span, Workload};
 
-use crate::{Error, Suite, collect};
+use crate::{Error, Suite, collect, readings};
 
 /// Reads every case of `suite` in full, and returns how many there are.
 pub fn validate(suite: &Suite) -> Result<usize, Error> {
     let (_, machines) = suite.targets()?;
-    let inspect = |plan: &Plan| [wrong_trace_flags(plan), missing_files(plan)].concat();
+    let inspect = |plan: &Plan| [wrong_arguments(plan), missing_files(plan)].concat();
     Ok(rocspec_manifest::load(&suite.paths(), &machines, |_| true, inspect)?.len())
 }
 
-/// The reader of manifests does not know the profiler's flags.
-pub(crate) fn wrong_trace_flags(plan: &Plan) -> Vec<(Span, String)> {
-    let error = plan.trace.as_ref().and_then(|_| collect::options(plan).err());
-    error
-        .map(|error| (error.span.unwrap_or(plan.workload.span), error.message))
-        .into_iter()
-        .collect()
+/// The reader of manifests knows the flags of neither the profiler nor the other instruments.
+pub(crate) fn wrong_arguments(plan: &Plan) -> Vec<(Span, String)> {
+    let of_trace = plan.trace.as_ref().and_then(|_| collect::options(plan).err());
+    let of_readings = plan.readings.iter().filter_map(|reading| {
+        Some(readings::inspect(reading, plan).err()?.with_span(reading.span))
+    });
+    let errors = of_trace.into_iter().chain(of_readings);
+    errors.map(|error| (error.span.unwrap_or(plan.workload.span), error.message)).collect()
 }
 
 fn missing_files(plan: &Plan) -> Vec<(Span, String)> {
@@ -29,6 +30,10 @@ fn missing_files(plan: &Plan) -> Vec<(Span, String)> {
         Workload::Compiled { sources, .. } => &sources[..],
         Workload::Python(script) => std::slice::from_ref(script),
         Workload::Recording(paths) => return unreadable_recording(paths, plan.workload.span),
+        Workload::Readings | Workload::Instrument(_) => {
+            let inputs = |reading| readings::inspect(reading, plan).unwrap_or_default();
+            &plan.readings.iter().flat_map(inputs).collect::<Vec<_>>()[..]
+        }
         Workload::Cargo(_) | Workload::Command(_) | Workload::BuiltInBenchmarks => &[],
     };
     let problem =

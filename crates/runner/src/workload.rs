@@ -17,7 +17,9 @@ use rocspec_trace::rows::kinds;
 
 use crate::collect::{self, Collected};
 use crate::error::{CaseError, Doing};
-use crate::measurements;
+use crate::{measurements, readings};
+use crate::tail::tail;
+use crate::text::Quoted;
 use crate::prepare::path_with_rocspec;
 use crate::process::{Ended, Stop, Supervisor};
 use crate::runtime::Runtime;
@@ -142,6 +144,10 @@ impl Job<'_> {
     fn start(&self, command: &mut Command) -> Result<Ended, CaseError> {
         let message = match self.supervisor.run(command, Some(self.plan.timeout.value)) {
             Ok(Ended { stop: Some(Stop::Interrupted), .. }) => "interrupted".to_owned(),
+            Ok(ended) if readings::refused_input(self.plan, ended.status.into()) => {
+                let errors = tail(&self.scratch.stream(&kinds::STDERR));
+                format!("the command could not run\n{}", Quoted(&errors))
+            }
             Ok(ended) => return Ok(ended),
             Err(cause) => format!("cannot run `{}`: {cause}", self.words[0].display()),
         };
@@ -157,7 +163,7 @@ impl Job<'_> {
                 format!("an end within {limit:?}"),
                 format!("that it timed out after {limit:?}"),
             )
-        } else if exit != plan.exit.value {
+        } else if exit != plan.exit.value && !readings::gave_a_verdict(plan, exit) {
             (plan.exit.span, plan.exit.value.to_string(), exit.to_string())
         } else {
             return None;

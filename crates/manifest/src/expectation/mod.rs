@@ -305,7 +305,7 @@ impl Filter {
 }
 
 fn is_time(field: &Field) -> bool {
-    field.unit.reads_time()
+    field.reads_time()
 }
 
 impl RelationKind {

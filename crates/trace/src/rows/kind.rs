@@ -38,6 +38,24 @@ pub struct Field {
     pub name: &'static str,
     /// What its values mean.
     pub unit: Unit,
+    is_decided_by_times: bool,
+}
+
+impl Field {
+    /// A field whose unit says all about it.
+    pub const fn new(name: &'static str, unit: Unit) -> Self {
+        Self { name, unit, is_decided_by_times: false }
+    }
+
+    /// A field that is no time or speed, but follows from one, such as which solution won.
+    pub const fn decided_by_times(name: &'static str, unit: Unit) -> Self {
+        Self { name, unit, is_decided_by_times: true }
+    }
+
+    /// Whether its values depend on how long something took.
+    pub fn reads_time(&self) -> bool {
+        self.is_decided_by_times || self.unit.reads_time()
+    }
 }
 
 /// Where the rows of a kind lie in time.

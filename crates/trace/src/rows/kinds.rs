@@ -6,7 +6,7 @@ use crate::model::{Direction, Operation};
 
 /// The kinds that a manifest can select.
 pub static ALL: &[&Kind] =
-    &[&MARKER, &KERNEL, &COPY, &ALLOC, &HIP, &HSA, &OMP, &COUNTER, &BENCH, &STDOUT, &STDERR];
+    &[&MARKER, &KERNEL, &COPY, &ALLOC, &HIP, &HSA, &OMP, &COUNTER, &BENCH, &SOLUTION, &STDOUT, &STDERR];
 
 /// The kind that this selector picks.
 pub fn by_name(name: &str) -> Option<&'static Kind> {
@@ -14,7 +14,7 @@ pub fn by_name(name: &str) -> Option<&'static Kind> {
 }
 
 const fn field(name: &'static str, unit: Unit) -> Field {
-    Field { name, unit }
+    Field::new(name, unit)
 }
 
 const NAMED: &[Field] = &[field("name", Text), field("id", Count)];
@@ -154,6 +154,17 @@ pub static BENCH: Kind = Kind {
         field("p95_us", Microseconds),
         field("noise", FromTimes),
         field("gb_per_s", FromTimes),
+    ],
+    known_names: None,
+};
+
+/// The results of a tuning run, named after their solutions. The fields are those of its JSON.
+pub static SOLUTION: Kind = Kind {
+    name: "solution",
+    placement: Placement::Untimed,
+    shared: NAMED,
+    own: &[
+        field("problem", Text),
     ],
     known_names: None,
 };

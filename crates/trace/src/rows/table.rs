@@ -102,12 +102,14 @@ pub struct Table {
     columns: Vec<(Unit, Vec<i64>)>,
     /// The values of [`Unit::Mixed`] columns, whose cells are places in this list.
     mixed: Vec<Value>,
+    /// By field, why values are missing.
+    gaps: Vec<(&'static str, String)>,
 }
 
 impl Table {
     pub(super) fn new(kind: &'static Kind) -> Self {
         let columns = kind.fields().map(|field| (field.unit, Vec::new())).collect();
-        Self { kind, columns, mixed: Vec::new() }
+        Self { kind, columns, mixed: Vec::new(), gaps: Vec::new() }
     }
 
     /// What these rows are.
@@ -145,6 +147,16 @@ impl Table {
                 Value::Text(symbol) => symbol.0.into(),
             });
         }
+    }
+
+    /// Notes why rows lack this field, for the message of a check that needs it.
+    pub fn explain_missing(&mut self, field: &'static str, reason: String) {
+        self.gaps.push((field, reason));
+    }
+
+    /// The reason given to [`Self::explain_missing`].
+    pub fn why_missing(&self, field: &str) -> Option<&str> {
+        self.gaps.iter().find(|(name, _)| *name == field).map(|(_, reason)| reason.as_str())
     }
 
     /// One field of one row; [`Kind::field`] gives the column.

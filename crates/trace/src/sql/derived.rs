@@ -8,7 +8,7 @@ use crate::rows::{Field, Kind, Placement, Rows, Unit, Value};
 
 /// These stand in for `name` and `id`, which a query may well have among its own columns.
 const SHARED: &[Field] =
-    &[Field { name: "row", unit: Unit::Text }, Field { name: "row_number", unit: Unit::Count }];
+    &[Field::new("row", Unit::Text), Field::new("row_number", Unit::Count)];
 
 /// A query with the values of its parameters.
 #[derive(Debug)]
@@ -48,7 +48,7 @@ impl Derived {
         let fields = query
             .columns()
             .iter()
-            .map(|column| Field { name: column.clone().leak(), unit: Unit::Mixed });
+            .map(|column| Field::new(column.clone().leak(), Unit::Mixed));
         let own = fields.collect::<Vec<_>>().leak();
         let kind = Kind {
             name: "sql",

@@ -119,7 +119,7 @@ impl Query {
 
     /// Whether it reads a field that is a time.
     pub fn reads_time(&self) -> bool {
-        self.reads.iter().flat_map(|read| &read.fields).any(|field| field.unit.reads_time())
+        self.reads.iter().flat_map(|read| &read.fields).any(|field| field.reads_time())
     }
 
     /// Runs it, asking `parameter` for the value of each word. A kind that `rows` lacks is empty.
