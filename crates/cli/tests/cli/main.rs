@@ -21,6 +21,7 @@ mod reports;
 mod roctx;
 mod run;
 mod software_gpu;
+mod solutions;
 mod support;
 mod test;
 mod trace;

@@ -11,6 +11,7 @@ mod perf;
 mod perf_model;
 mod recordings;
 mod seeds;
+mod solutions;
 #[allow(dead_code, reason = "shared with the `cli` tests, which use all of it")]
 #[path = "../cli/support.rs"]
 mod support;
@@ -30,7 +31,7 @@ fn main() {
         perf::TESTS,
         perf_model::TESTS,
         recordings::TESTS,
-        seeds::TESTS,
+        seeds::TESTS, solutions::TESTS,
     ]
     .concat()
     .into_iter()
