@@ -69,6 +69,9 @@ pub fn load(
     for (path, prefix) in find(paths)? {
         let loaded = read(&path).and_then(|text| {
             let manifest = Manifest::parse(path.clone(), &prefix, &text);
+            if manifest.is_input && !paths.contains(&path) {
+                return Ok(Vec::new());
+            }
             let count = manifest.case_count(machines.len());
             // A file that is too large by itself gets an error that points at its matrix.
             if count <= MAX_CASES && cases.len() + count > MAX_CASES {

@@ -16,6 +16,8 @@ pub struct Manifest {
     tests: Vec<Arc<Test>>,
     /// What was wrong so far; it is reported together with what expanding finds.
     problems: Problems,
+    /// Whether the file is really a sweep or a table of devices, which a test's `perf` may name.
+    pub(crate) is_input: bool,
 }
 
 #[derive(Debug)]
@@ -48,11 +50,14 @@ impl Manifest {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
         let source = Arc::new(Source { path, text });
         let mut problems = Problems::default();
-        let tests = match problems.keep(Table::parse(&source.text)) {
-            Some(document) => read_tests(&document, &source, prefix, &mut problems),
+        let document = problems.keep(Table::parse(&source.text));
+        let has = |key| document.as_ref().is_some_and(|document| document.get(key).is_some());
+        let is_input = has("version") && !has("test") && !has("defaults");
+        let tests = match &document {
+            Some(document) => read_tests(document, &source, prefix, &mut problems),
             None => Vec::new(),
         };
-        Self { source, tests, problems }
+        Self { source, tests, problems, is_input }
     }
 
     /// How many cases it has on that many machines, without expanding them.

@@ -182,6 +182,7 @@ fn folders_are_searched_and_bad_files_named() {
 
     write("my tests/café.toml", b"[[test]]\nname = 't'\ncommand = ['true']");
     write("Cargo.toml", b"[package]");
+    write("sweep.toml", b"version = 1\n[[problem]]\nm = 1");
     assert_eq!(load().unwrap()[0].name(), "my tests/café::t::gfx942");
 
     write("latin1.toml", b"[[test]]\nname = 'caf\xe9'");
