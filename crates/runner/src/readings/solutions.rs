@@ -35,7 +35,7 @@ struct Printed {
 #[derive(Deserialize)]
 struct PrintedProblem {
     index: usize,
-    name: String,
+    problem: String,
     results: Vec<Json>,
 }
 
@@ -107,7 +107,7 @@ fn add_printed(stdout: &Path, collected: &mut Collected) -> Result<(), CaseError
         .map_err(|cause| CaseError::new(format!("the sweep printed no report: {cause}")))?;
     for problem in &printed.problems {
         for result in &problem.results {
-            push(problem.index, &problem.name, result, &mut collected.rows);
+            push(problem.index, &problem.problem, result, &mut collected.rows);
         }
     }
     finish(printed.simulated, printed.device.is_some(), &printed.notes, collected);
