@@ -13,7 +13,10 @@ use crate::error::{Problem, Problems};
 use crate::manifest::Test;
 use crate::node::{Entry, Node, Table};
 use crate::quantity::{Dimension, Quantity};
-use crate::{Expectation, Folders, Glob, Instrument, Reading, Selection, Span, Spanned, Workload, keys, workload};
+use crate::{
+    Expectation, Folders, Glob, Instrument, Reading, Selection, Span, Spanned, Workload, keys,
+    workload,
+};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -124,8 +127,10 @@ impl Plan {
         for instrument in Instrument::ALL {
             let key = instrument.key();
             let selections = plan.selections();
-            let selection = selections.iter().find(|one| one.sources().contains(&instrument.kind()));
-            if let Some(span) = table.entry(key).map(Entry::span).or(selection.map(|one| one.span)) {
+            let selection =
+                selections.iter().find(|one| one.sources().contains(&instrument.kind()));
+            if let Some(span) = table.entry(key).map(Entry::span).or(selection.map(|one| one.span))
+            {
                 let args = table.read(key, problems, Node::words).unwrap_or_default();
                 let (folder, out) = (folder.to_owned(), folders.out.clone());
                 plan.readings.push(Reading { instrument, args, span, folder, out });
@@ -145,13 +150,15 @@ impl Plan {
             return self.selections().into_iter().try_for_each(|selection| {
                 let absent = selection.sources().into_iter().find(|kind| !read.contains(kind));
                 absent.map_or(Ok(()), |kind| {
-                    let message = format!("this test runs nothing, so it has no {} rows", kind.name);
+                    let message =
+                        format!("this test runs nothing, so it has no {} rows", kind.name);
                     Err(Problem::new(selection.span, message))
                 })
             });
         }
         if matches!(self.workload.value, Workload::Recording(_)) {
-            if let Some(entry) = Instrument::named_in(table).find_map(|one| table.entry(one.key())) {
+            if let Some(entry) = Instrument::named_in(table).find_map(|one| table.entry(one.key()))
+            {
                 let message = format!("`{}` needs a test of its own, with no recording", entry.key);
                 return Err(Problem::new(entry.key_span, message));
             }
@@ -199,7 +206,10 @@ impl Plan {
 }
 
 fn commands(node: &Node) -> Result<Vec<Spanned<Vec<String>>>, Problem> {
-    node.items().iter().map(|item| Ok(Spanned { value: workload::command(item)?, span: item.span })).collect()
+    node.items()
+        .iter()
+        .map(|item| Ok(Spanned { value: workload::command(item)?, span: item.span }))
+        .collect()
 }
 
 fn variables(node: &Node) -> Result<Vec<(String, String)>, Problem> {

@@ -54,7 +54,11 @@ pub(crate) fn is_stored(test: &Table) -> bool {
     has("recording") || (!has_program && Instrument::named_in(test).any(reads))
 }
 
-pub(crate) fn read(test: &Test, table: &Table, problems: &mut Problems) -> Option<Spanned<Workload>> {
+pub(crate) fn read(
+    test: &Test,
+    table: &Table,
+    problems: &mut Problems,
+) -> Option<Spanned<Workload>> {
     let known = keys::names(keys::WORKLOADS);
     let flags = table.read("flags", problems, Node::words).unwrap_or_default();
     let mut entries = table.0.iter().filter(|entry| known.contains(&entry.key.as_str()));
@@ -68,7 +72,11 @@ pub(crate) fn read(test: &Test, table: &Table, problems: &mut Problems) -> Optio
                 let message = "a `{word}` cannot decide whether this test runs a sweep";
                 problems.add(Problem::new(span, message).help("write the ending `.toml` out"));
             }
-            let value = if test.needs_gpu() { Workload::Instrument(instrument) } else { Workload::Readings };
+            let value = if test.needs_gpu() {
+                Workload::Instrument(instrument)
+            } else {
+                Workload::Readings
+            };
             return Some(Spanned { value, span });
         }
         if !test.has_unknown_key {

@@ -99,7 +99,8 @@ impl Executor {
             (Some(runtime), _) => self.run_workload(case, &outline, runtime, &scratch)?,
             (None, Workload::Recording(paths)) => {
                 let collected = Collected::from_recording(paths, &outline);
-                let collected = collected.map_err(|error| error.with_span(outline.workload.span))?;
+                let collected =
+                    collected.map_err(|error| error.with_span(outline.workload.span))?;
                 (outline, collected, None)
             }
             (None, _) => (outline, Collected::default(), None),

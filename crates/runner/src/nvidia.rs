@@ -7,7 +7,8 @@ use rocspec_trace::rows::kinds;
 use crate::Error;
 
 pub(crate) const NAME: &str = "nvidia";
-pub(crate) const NO_ROCM: &str = "backend nvidia runs only benchmarks and tuning runs that need no ROCm";
+pub(crate) const NO_ROCM: &str =
+    "backend nvidia runs only benchmarks and tuning runs that need no ROCm";
 pub(crate) const NO_TRACE: &str = "backend nvidia cannot trace";
 
 /// The first card. Only CUDA can describe it, so here even a listing opens the GPU.
@@ -28,7 +29,10 @@ pub(crate) fn machine(archs: &[String]) -> Result<Machine, Error> {
 pub(crate) fn can_run(plan: &Plan) -> bool {
     let needs_rocm =
         !plan.build.is_empty() || matches!(plan.workload.value, Workload::Compiled { .. });
-    !needs_rocm && (plan.is_benchmark || plan.readings.iter().any(|one| one.instrument == Instrument::Perf) || plan.kinds().contains(&&kinds::BENCH))
+    !needs_rocm
+        && (plan.is_benchmark
+            || plan.readings.iter().any(|one| one.instrument == Instrument::Perf)
+            || plan.kinds().contains(&&kinds::BENCH))
 }
 
 #[cfg(test)]

@@ -75,7 +75,9 @@ impl Builder {
         }
         let words = match &plan.workload.value {
             Workload::Command(words) => command_words(words, folder),
-            Workload::Recording(_) | Workload::Readings => unreachable!("stored data is read, not run"),
+            Workload::Recording(_) | Workload::Readings => {
+                unreachable!("stored data is read, not run")
+            }
             Workload::BuiltInBenchmarks => own_command(["bench"]),
             Workload::Instrument(instrument) => own_command(readings::command(*instrument, plan)),
             Workload::Python(script) => python(script),

@@ -17,13 +17,13 @@ use rocspec_trace::rows::kinds;
 
 use crate::collect::{self, Collected};
 use crate::error::{CaseError, Doing};
-use crate::{measurements, readings};
-use crate::tail::tail;
-use crate::text::Quoted;
 use crate::prepare::path_with_rocspec;
 use crate::process::{Ended, Stop, Supervisor};
 use crate::runtime::Runtime;
 use crate::scratch::Scratch;
+use crate::tail::tail;
+use crate::text::Quoted;
+use crate::{measurements, readings};
 
 /// A program that is built and ready to start.
 pub(crate) struct Job<'a> {

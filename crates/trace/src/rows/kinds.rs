@@ -5,8 +5,10 @@ use super::{Field, Kind, Placement, Unit};
 use crate::model::{Direction, Operation};
 
 /// The kinds that a manifest can select.
-pub static ALL: &[&Kind] =
-    &[&MARKER, &KERNEL, &COPY, &ALLOC, &HIP, &HSA, &OMP, &COUNTER, &BENCH, &SOLUTION, &STDOUT, &STDERR];
+pub static ALL: &[&Kind] = &[
+    &MARKER, &KERNEL, &COPY, &ALLOC, &HIP, &HSA, &OMP, &COUNTER, &BENCH, &SOLUTION, &STDOUT,
+    &STDERR,
+];
 
 /// The kind that this selector picks.
 pub fn by_name(name: &str) -> Option<&'static Kind> {

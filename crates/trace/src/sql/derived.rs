@@ -7,8 +7,7 @@ use super::{Cell, Error, Query, TIME_LIMIT};
 use crate::rows::{Field, Kind, Placement, Rows, Unit, Value};
 
 /// These stand in for `name` and `id`, which a query may well have among its own columns.
-const SHARED: &[Field] =
-    &[Field::new("row", Unit::Text), Field::new("row_number", Unit::Count)];
+const SHARED: &[Field] = &[Field::new("row", Unit::Text), Field::new("row_number", Unit::Count)];
 
 /// A query with the values of its parameters.
 #[derive(Debug)]
@@ -45,10 +44,8 @@ impl Derived {
         if let Some(word) = query.parameters().iter().find(|word| !parameters.contains_key(*word)) {
             return Err(Error::Unbound(word.clone()));
         }
-        let fields = query
-            .columns()
-            .iter()
-            .map(|column| Field::new(column.clone().leak(), Unit::Mixed));
+        let fields =
+            query.columns().iter().map(|column| Field::new(column.clone().leak(), Unit::Mixed));
         let own = fields.collect::<Vec<_>>().leak();
         let kind = Kind {
             name: "sql",
