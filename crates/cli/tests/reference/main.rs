@@ -31,7 +31,8 @@ fn main() {
         perf::TESTS,
         perf_model::TESTS,
         recordings::TESTS,
-        seeds::TESTS, solutions::TESTS,
+        seeds::TESTS,
+        solutions::TESTS,
     ]
     .concat()
     .into_iter()

@@ -27,7 +27,6 @@ const NEED_A_DEVICE: [&str; 6] = [
 #[derive(Deserialize)]
 struct Printed {
     simulated: bool,
-    device: Option<Json>,
     notes: Vec<String>,
     problems: Vec<PrintedProblem>,
 }
@@ -93,7 +92,7 @@ fn add_report(report: &Report, collected: &mut Collected) -> Result<(), CaseErro
             push(problem.index(), &name, &serde_json::to_value(result)?, &mut collected.rows);
         }
     }
-    finish(report.run.simulated, report.device.is_some(), &report.notes, collected);
+    finish(report.run.simulated, &report.notes, collected);
     Ok(())
 }
 
@@ -110,7 +109,7 @@ fn add_printed(stdout: &Path, collected: &mut Collected) -> Result<(), CaseError
             push(problem.index, &problem.problem, result, &mut collected.rows);
         }
     }
-    finish(printed.simulated, printed.device.is_some(), &printed.notes, collected);
+    finish(printed.simulated, &printed.notes, collected);
     Ok(())
 }
 
@@ -127,12 +126,15 @@ fn push(problem_index: usize, problem: &str, result: &Json, rows: &mut Rows) {
     });
 }
 
-fn finish(simulated: bool, knows_device: bool, notes: &[String], collected: &mut Collected) {
+fn finish(simulated: bool, notes: &[String], collected: &mut Collected) {
     collected.rows.simulated |= simulated;
     collected.notes.extend_from_slice(notes);
-    if !knows_device {
+    // A device may be unknown, or known only in part. The notes on that name the flags to pass.
+    let advice =
+        Vec::from_iter(notes.iter().map(String::as_str).filter(|note| note.contains("`--")));
+    if !advice.is_empty() {
         let table = collected.rows.table_mut(&kinds::SOLUTION);
-        NEED_A_DEVICE.into_iter().for_each(|field| table.explain_missing(field, notes.join("; ")));
+        NEED_A_DEVICE.into_iter().for_each(|field| table.explain_missing(field, advice.join("; ")));
     }
 }
 
