@@ -59,7 +59,9 @@ def main(rocspec: str, path: Path) -> bool:
         solution = next(it for it in sweep["solution"] if it["name"] == name)
         truth = median_us(launcher(path.parent, listed, solution))
         differences.append(ours / truth - 1)
-        print(f"| {found['problem']} | {name} | {ours:.2f} | {truth:.2f} | {differences[-1]:+.2%} |")
+        print(
+            f"| {found['problem']} | {name} | {ours:.2f} | {truth:.2f} | {differences[-1]:+.2%} |"
+        )
     return all(abs(difference) <= 0.02 for difference in differences)
 
 
