@@ -8,6 +8,8 @@ use anyhow::{Result, ensure};
 use super::Comparison;
 use super::bed::{self, Bed};
 
+type AddProblem = fn(&mut String, usize) -> std::fmt::Result;
+
 const BYTES: usize = 100_000_000;
 const SOLUTIONS: usize = 500;
 
@@ -22,7 +24,7 @@ print(time.perf_counter() - start, rows)
 
 pub fn run(bed: &Bed) -> Result<()> {
     let report = |log| bed::seconds(&mut bed.rocspec(&["perf", log, "--gpu", "MI300X"]));
-    let formats: [(_, fn(&mut String, usize) -> _); 2] =
+    let formats: [(_, AddProblem); 2] =
         [("Tensile", tensile_problem), ("hipblaslt-bench", hipblaslt_problem)];
     for (format, add_problem) in formats {
         let (mut log, mut problems) = (String::new(), 0);
