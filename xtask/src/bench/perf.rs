@@ -38,8 +38,8 @@ pub fn run(bed: &Bed) -> Result<()> {
         }
         bed.write("long.log", &log)?;
         let shown = bed::output(&mut bed.rocspec(&["perf", "long.log", "--gpu", "MI300X"]))?;
-        let last = size(10 * problems - 1).to_string();
-        ensure!(shown.contains(&last), "the report lacks the last problem, of size {last}");
+        let count = format!("{} problems", 10 * problems);
+        ensure!(shown.contains(&count), "the report does not speak of {count}");
 
         let subject = &format!("a {format} log of {} MB, reported", log.len() / 1_000_000);
         let mut peer = Command::new("python3");
