@@ -79,7 +79,10 @@ impl Builder {
                 unreachable!("stored data is read, not run")
             }
             Workload::BuiltInBenchmarks => own_command(["bench"]),
-            Workload::Instrument(instrument) => own_command(readings::command(*instrument, plan)),
+            Workload::Instrument(instrument) => {
+                let arch = runtime.rocm().ok().map(|launcher| ["--arch", &launcher.target().arch]);
+                own_command(readings::command(*instrument, plan).chain(arch.into_iter().flatten()))
+            }
             Workload::Python(script) => python(script),
             Workload::Cargo(package) => (self.packages)
                 .get(folder.join(package), || self.cargo(package, folder))
