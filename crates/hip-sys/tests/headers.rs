@@ -50,7 +50,7 @@ fn every_function_of_the_header_is_listed() {
 #[test]
 fn layouts_numbers_and_arguments_agree() {
     let properties = |member| format!("offsetof(hipDeviceProp_tR0600, {member})");
-    let numbers: [(String, usize); 25] = [
+    let numbers: [(String, usize); 29] = [
         ("sizeof(hip_api_data_t)".into(), API_DATA_BYTES),
         ("sizeof(hip_api_data_t)".into(), offset_of!(CallData, user)),
         ("offsetof(hip_api_data_t, correlation_id)".into(), offset_of!(CallData, correlation_id)),
