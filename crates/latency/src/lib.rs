@@ -1,0 +1,9 @@
+//! A model of each GPU instruction's cycles, held against thread traces.
+
+pub mod listing;
+
+pub mod measured;
+
+pub mod prediction;
+
+pub mod schedule;
