@@ -4,6 +4,8 @@ pub mod listing;
 
 pub mod measured;
 
+pub mod model;
+
 pub mod prediction;
 
 pub mod schedule;
