@@ -9,3 +9,5 @@ pub mod model;
 pub mod prediction;
 
 pub mod schedule;
+
+pub mod text;
