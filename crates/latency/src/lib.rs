@@ -10,4 +10,6 @@ pub mod prediction;
 
 pub mod schedule;
 
+pub mod score;
+
 pub mod text;

@@ -1,5 +1,6 @@
 //! Predicts each instruction's cycles from the instructions and the waves alone.
 
+pub mod lds;
 mod parameters;
 
 pub use parameters::{Basis, Parameter, Parameters};

@@ -2,6 +2,8 @@
 
 mod class;
 mod registers;
+#[cfg(test)]
+mod tests;
 mod waits;
 
 pub use self::class::Class;
