@@ -1,5 +1,11 @@
 //! A model of each GPU instruction's cycles, held against thread traces.
 
+pub mod capture;
+
+mod flow;
+
+mod input;
+
 pub mod listing;
 
 pub mod measured;
