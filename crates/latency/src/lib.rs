@@ -1,6 +1,10 @@
 //! A model of each GPU instruction's cycles, held against thread traces.
 
+pub mod align;
+
 pub mod capture;
+
+pub mod compare;
 
 mod flow;
 
@@ -12,10 +16,22 @@ pub mod measured;
 
 pub mod model;
 
+pub mod output;
+
+pub mod own;
+
 pub mod prediction;
+
+pub mod report;
+
+pub mod request;
+pub use report::Report;
+pub use request::Request;
 
 pub mod schedule;
 
 pub mod score;
+
+pub mod session;
 
 pub mod text;

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+pub use rocspec_report::units::read_percent as percent;
+
 use crate::device::{self, DeviceOptions};
 use crate::model::ModelOptions;
 use crate::run::Run;
@@ -37,13 +39,6 @@ pub enum Error {
     /// The device's flags or table are wrong.
     #[error(transparent)]
     Device(#[from] device::Error),
-}
-
-/// Reads `5` or `5%` as 0.05.
-pub fn percent(text: &str) -> Result<f64, &'static str> {
-    let number = text.strip_suffix('%').unwrap_or(text).trim().parse::<f64>().ok();
-    let number = number.filter(|number| (0.0..=100.0).contains(number));
-    number.map(|number| number / 100.0).ok_or("expected a percentage from 0 to 100, such as 2%")
 }
 
 /// Whether an input lists a sweep to run, and is no log.

@@ -63,6 +63,17 @@ impl Table {
         Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
     }
 
+    /// Drops each column in which no row has a value.
+    pub fn without_empty_columns(mut self) -> Self {
+        for at in (0..self.columns.len()).rev() {
+            if self.rows.iter().all(|row| row[at] == Cell::Missing) {
+                self.columns.remove(at);
+                self.rows.iter_mut().for_each(|row| _ = row.remove(at));
+            }
+        }
+        self
+    }
+
     /// Shows it as HTML, in the classes of [`crate::plot::STYLE`].
     pub fn html(&self) -> impl fmt::Display {
         HtmlTable(self)

@@ -27,6 +27,13 @@ pub fn rate(amount: f64, unit: &str) -> String {
     format!("{} {}{unit}", digits.trim_end_matches('0').trim_end_matches('.'), prefixes[step])
 }
 
+/// Reads `5` or `5%` as 0.05.
+pub fn read_percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).trim().parse::<f64>().ok();
+    let number = number.filter(|number| (0.0..=100.0).contains(number));
+    number.map(|number| number / 100.0).ok_or("expected a percentage from 0 to 100, such as 2%")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,6 +6,7 @@ mod check;
 mod diff;
 mod doctor;
 mod init;
+mod latency;
 mod perf;
 mod query;
 mod report;
@@ -26,6 +27,7 @@ pub enum Command {
     Diff(diff::Diff),
     Doctor(doctor::Doctor),
     Init(init::Init),
+    Latency(Box<latency::Latency>),
     Perf(Box<perf::Perf>),
     Query(query::Query),
     Report(report::Report),
@@ -47,6 +49,7 @@ impl Command {
             Self::Diff(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Init(command) => command.run(),
+            Self::Latency(command) => command.run(),
             Self::Perf(command) => command.run(),
             Self::Query(command) => command.run(),
             Self::Report(command) => command.run(),

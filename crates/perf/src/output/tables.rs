@@ -62,17 +62,6 @@ fn figures(entry: &Entry<'_>, standing: Option<String>) -> [Cell; FIGURES.len()]
     ]
 }
 
-/// A log fills only some of the columns.
-fn without_empty_columns(mut table: Table) -> Table {
-    for at in (0..table.columns.len()).rev() {
-        if table.rows.iter().all(|row| row[at] == Cell::Missing) {
-            table.columns.remove(at);
-            table.rows.iter_mut().for_each(|row| _ = row.remove(at));
-        }
-    }
-    table
-}
-
 /// The `count` fastest results of a problem, then as many of those that cannot win.
 pub(super) fn results(ranking: Ranking<'_>, count: usize) -> Table {
     let is_all = count == usize::MAX;
@@ -91,10 +80,11 @@ pub(super) fn results(ranking: Ranking<'_>, count: usize) -> Table {
     // A sweep on the software GPU has no ranking, and its validation is the whole result.
     let others = others.take(if ranking.is_simulated() { usize::MAX } else { count });
     let ranked = ranking.fastest(count).map(|entry| row(entry, best));
-    without_empty_columns(Table {
+    Table {
         rows: ranked.chain(others.map(|entry| row(entry, None))).collect(),
         ..Table::new(["#", "behind"].into_iter().chain(FIGURES).chain(["solution"]))
-    })
+    }
+    .without_empty_columns()
 }
 
 /// A row for each of the first `count` problems.
@@ -115,10 +105,11 @@ pub(super) fn winners(report: &Report, count: usize) -> Table {
         row.extend([if has_choice { number(&winner) } else { Cell::Missing }, name]);
         row
     };
-    without_empty_columns(Table {
+    Table {
         rows: report.problems().take(count).map(row).collect(),
         ..Table::new(["problem"].into_iter().chain(FIGURES).chain(["#", "winner"]))
-    })
+    }
+    .without_empty_columns()
 }
 
 /// The first few of those within noise of the winner, by their numbers.
@@ -202,10 +193,11 @@ pub(super) fn verdicts(comparison: &Comparison<'_>) -> Table {
             Cell::Text(format!("{}{remark}", pair.change.verdict)),
         ]
     };
-    without_empty_columns(Table {
+    Table {
         rows: comparison.pairs.iter().map(row).collect(),
         ..Table::new(["problem", "old", "new", "change", "median of solutions", "verdict"])
-    })
+    }
+    .without_empty_columns()
 }
 
 /// What else may explain a difference.
