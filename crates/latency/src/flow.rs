@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::listing::{Line, Listing};
 use crate::measured::Measured;
@@ -56,7 +56,7 @@ pub(crate) fn kernels(listing: &Listing) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// One wave for each kernel, which runs every line that it can reach, or every line with hits.
+/// One wave for each kernel, which runs every line, or every line with hits.
 pub(crate) fn schedule(
     listing: &Listing,
     targets: &Targets,
@@ -91,6 +91,7 @@ impl Walk<'_> {
         let mut ahead = self.run(self.kernel.start);
         ahead.reverse();
         let (mut path, mut exits) = (Vec::new(), Vec::new());
+        let mut unseen = self.kernel.clone();
         loop {
             while let Some(at) = ahead.pop() {
                 path.push(at);
@@ -103,15 +104,10 @@ impl Walk<'_> {
                     false => ahead.extend(side.into_iter().rev()),
                 }
             }
-            let jumped_to =
-                || self.hits.and_then(|_| self.kernel.clone().find(|&at| self.ran_unseen(at)));
-            ahead = match exits.pop() {
-                Some(exit) => exit,
-                None => match jumped_to() {
-                    Some(at) => self.run(at),
-                    None => break,
-                },
-            };
+            // What no branch leads to may be reached through a register.
+            let jumped_to = || unseen.find(|&at| self.is_left(at)).map(|at| self.run(at));
+            let Some(next) = exits.pop().or_else(jumped_to) else { break };
+            ahead = next;
             ahead.reverse();
         }
         path.retain(|&at| self.hits.is_none_or(|hits| hits[at].hits > 0));
@@ -120,7 +116,7 @@ impl Walk<'_> {
 
     /// From `start` to the end, or to code that an earlier run has been through.
     fn run(&mut self, start: usize) -> Vec<usize> {
-        let mut own = rustc_hash::FxHashSet::default();
+        let mut own = FxHashSet::default();
         let (mut path, mut next) = (Vec::new(), Some(start));
         while let Some(at) = next {
             if self.visits[at] > 0 && (!own.contains(&at) || self.steps > MOST_STEPS) {
@@ -172,9 +168,5 @@ impl Walk<'_> {
 
     fn is_left(&self, at: usize) -> bool {
         self.visits[at] == 0 && (self.hits.is_none() || self.hits_at(at) > 0)
-    }
-
-    fn ran_unseen(&self, at: usize) -> bool {
-        self.visits[at] == 0 && self.hits_at(at) > 0
     }
 }

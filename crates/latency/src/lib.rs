@@ -33,5 +33,6 @@ pub mod schedule;
 pub mod score;
 
 pub mod session;
+pub mod source;
 
 pub mod text;

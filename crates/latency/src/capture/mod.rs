@@ -9,6 +9,8 @@ mod rows;
 mod sheet;
 mod stats;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
