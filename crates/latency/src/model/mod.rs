@@ -1,12 +1,14 @@
 //! Predicts each instruction's cycles from the instructions and the waves alone.
 
+mod cdna;
+pub mod fit;
 pub mod lds;
 mod parameters;
 
 pub use parameters::{Basis, Parameter, Parameters};
 
 use crate::listing::Listing;
-use crate::prediction::{Cause, Hints, Prediction};
+use crate::prediction::{Hints, Prediction};
 use crate::schedule::Schedule;
 
 /// Each architecture's parameters.
@@ -32,6 +34,7 @@ pub enum ModelError {
 pub struct Model {
     arch: String,
     parameters: Parameters,
+    timing: cdna::Timing,
 }
 
 impl Model {
@@ -53,7 +56,7 @@ impl Model {
     /// The model of `arch` with other parameters.
     pub fn new(arch: &str, parameters: Parameters) -> Result<Self, ModelError> {
         let arch = arch.to_owned();
-        Ok(Self { arch, parameters })
+        Ok(Self { arch, timing: cdna::Timing::new(&parameters)?, parameters })
     }
 
     /// The target that it models.
@@ -71,19 +74,8 @@ impl Model {
         &self,
         listing: &Listing,
         schedule: &Schedule,
-        _hints: &Hints,
+        hints: &Hints,
     ) -> Vec<Option<Prediction>> {
-        let issue = u64::from(self.parameters.get("issue").unwrap_or(4));
-        let mut predictions = vec![None; listing.lines.len()];
-        for &position in schedule.waves.iter().flat_map(|wave| wave.path.iter()) {
-            predictions[position as usize] = Some(Prediction {
-                best: issue,
-                min: issue,
-                max: issue,
-                cause: Cause::Issue,
-                risk: Cause::Issue,
-            });
-        }
-        predictions
+        cdna::Dispatch::new(listing, schedule).predict(hints, &self.timing)
     }
 }

@@ -1,0 +1,82 @@
+//! Fits a CDNA model's parameters to captures.
+
+use std::collections::HashMap;
+
+use super::cdna::{Dispatch, Timing};
+use super::{Basis, Model, ModelError, Parameters};
+use crate::capture::Capture;
+
+/// The search rarely moves after its second pass through the parameters.
+const PASSES: usize = 2;
+/// What an error of a factor of e counts beside a miss, so that a near miss beats a wild one.
+const ERROR_WEIGHT: f64 = 0.5;
+
+/// Fits one model to any selection from a set of captures.
+pub struct Fitter<'a> {
+    model: &'a Model,
+    captures: Vec<(&'a Capture, Dispatch<'a>)>,
+    /// By capture and values. Fits to similar selections try mostly the same values.
+    losses: HashMap<(usize, Vec<u32>), f64>,
+}
+
+impl<'a> Fitter<'a> {
+    /// `model` gives the parameters that are not fitted, and the values to try for the others.
+    pub fn new(model: &'a Model, captures: impl IntoIterator<Item = &'a Capture>) -> Self {
+        let prepare = |it: &'a Capture| (it, Dispatch::new(&it.listing, &it.schedule));
+        Self {
+            model,
+            captures: captures.into_iter().map(prepare).collect(),
+            losses: HashMap::new(),
+        }
+    }
+
+    /// The model fitted to the captures whose indices `include` accepts.
+    ///
+    /// Each fitted parameter starts at the first value of its `search`, whatever value it had. Then
+    /// each in turn takes the value that does best while the others stay.
+    pub fn fit(&mut self, include: impl Fn(usize) -> bool) -> Result<Model, ModelError> {
+        let chosen: Vec<_> = (0..self.captures.len()).filter(|&index| include(index)).collect();
+        let mut parameters = self.model.parameters().clone();
+        let mut searches = Vec::new();
+        for (name, parameter) in parameters.0.iter_mut().filter(|(_, it)| it.basis == Basis::Fitted)
+        {
+            let search = parameter.search.clone().unwrap_or_default();
+            let missing =
+                || ModelError::Parameters(format!("`{name}` is fitted, but has no `search`"));
+            parameter.value = *search.first().ok_or_else(missing)?;
+            searches.push((name.clone(), search));
+        }
+        let mut least = self.loss(&parameters, &chosen)?;
+        for (name, search) in searches.iter().cycle().take(PASSES * searches.len()) {
+            for &value in search {
+                let mut trial = parameters.clone();
+                trial.0.entry(name.clone()).and_modify(|it| it.value = value);
+                let loss = self.loss(&trial, &chosen)?;
+                if loss < least {
+                    (least, parameters) = (loss, trial);
+                }
+            }
+        }
+        Model::new(self.model.arch(), parameters)
+    }
+
+    fn loss(&mut self, parameters: &Parameters, chosen: &[usize]) -> Result<f64, ModelError> {
+        let timing = Timing::new(parameters)?;
+        let values: Vec<_> = parameters.0.values().map(|it| it.value).collect();
+        let of_capture = |&index: &usize| {
+            let (capture, dispatch) = &self.captures[index];
+            let known = self.losses.entry((index, values.clone()));
+            *known.or_insert_with(|| loss(&dispatch.best(&timing), capture))
+        };
+        Ok(chosen.iter().map(of_capture).sum())
+    }
+}
+
+fn loss(predicted: &[Option<u64>], capture: &Capture) -> f64 {
+    let pairs = predicted.iter().zip(&capture.measured);
+    pairs
+        .filter_map(|(best, measured)| best.zip(measured.median))
+        .filter(|(best, median)| best != median)
+        .map(|(best, median)| 1.0 + ERROR_WEIGHT * (best as f64 / median.max(1) as f64).ln().abs())
+        .sum()
+}
