@@ -38,7 +38,9 @@ pub(super) fn apply(events: &Events, waves: &mut [Wave]) -> Vec<String> {
             let place = Place { engine, unit, simd, slot };
             let living = living.entry((engine, unit)).or_default();
             let holder = living.iter().position(|other| *other == place);
-            unpaired += usize::from(holder.is_some() == is_start);
+            // Elsewhere on the chip, a wave of earlier work may end after the trace began.
+            let lacks_start = !is_start && holder.is_none() && traced.contains(&place);
+            unpaired += usize::from(lacks_start || is_start && holder.is_some());
             if let Some(holder) = holder {
                 living.swap_remove(holder);
             }
