@@ -5,6 +5,7 @@
 
 mod bed;
 mod export;
+mod latency;
 mod launches;
 mod markers;
 mod perf;
@@ -26,14 +27,27 @@ const GROUPS: &[Group] = &[
     ("perf", perf::run),
 ];
 
+/// This group times nothing, so it needs no build of `rocspec`.
+const SCORES: &str = "latency";
+
+/// Runs the group called `filter`, or else all whose names hold it.
 pub fn run(filter: &str) -> Result<()> {
-    let chosen: Vec<_> = GROUPS.iter().filter(|(name, _)| name.contains(filter)).collect();
-    let names: Vec<_> = GROUPS.iter().map(|(name, _)| *name).collect();
-    ensure!(!chosen.is_empty(), "no group matches `{filter}`; there are: {}", names.join(", "));
-    let bed = Bed::new()?;
-    for (name, run) in chosen {
-        println!("{name}");
-        run(&bed)?;
+    let names: Vec<_> = GROUPS.iter().map(|(name, _)| *name).chain([SCORES]).collect();
+    let is_chosen =
+        |name: &str| if names.contains(&filter) { name == filter } else { name.contains(filter) };
+    let any = names.iter().any(|name| is_chosen(name));
+    ensure!(any, "no group matches `{filter}`; there are: {}", names.join(", "));
+    let timed: Vec<_> = GROUPS.iter().filter(|(name, _)| is_chosen(name)).collect();
+    if !timed.is_empty() {
+        let bed = Bed::new()?;
+        for (name, run) in timed {
+            println!("{name}");
+            run(&bed)?;
+        }
+    }
+    if is_chosen(SCORES) {
+        println!("{SCORES}");
+        latency::run()?;
     }
     Ok(())
 }
