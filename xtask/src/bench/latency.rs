@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use rocspec_latency::capture::{self, Capture};
 use rocspec_latency::model::Model;
+use rocspec_latency::model::fit::Fitter;
 use rocspec_latency::prediction::Hints;
 use rocspec_latency::score::{Family, NARROW, Score, Scoreboard, Scores};
 use rocspec_report::{Cell, Table};
@@ -42,7 +43,7 @@ pub fn run() -> Result<()> {
         for chip in chips {
             score_chip(&mut board, family, chip, &root.join(chip))?;
         }
-        println!("\n  {}, with the shipped parameters", chips.join(" and "));
+        println!("\n  {}, each kernel with parameters fitted without it", chips.join(" and "));
         show(&board, goals);
     }
     Ok(())
@@ -51,8 +52,9 @@ pub fn run() -> Result<()> {
 fn score_chip(board: &mut Scoreboard, family: Family, chip: &str, folder: &Path) -> Result<()> {
     let captures = read_all(folder)?;
     let shipped = Model::for_arch(chip)?;
+    let mut fitter = Fitter::new(&shipped, captures.iter().map(|(_, capture)| capture));
     for kernel in captures.iter().map(|(kernel, _)| kernel).collect::<BTreeSet<_>>() {
-        let model = &shipped;
+        let model = fitter.fit(|index| captures[index].0 != *kernel)?;
         for (_, capture) in captures.iter().filter(|(name, _)| name == kernel) {
             let predictions = model.predict(&capture.listing, &capture.schedule, &Hints::default());
             let lines = capture.listing.lines.iter().zip(&capture.measured);

@@ -6,6 +6,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod formats;
+mod latency_blind;
 mod nvbench;
 mod perf;
 mod perf_model;
@@ -27,6 +28,7 @@ fn main() {
     let data = std::env::var_os("ROCSPEC_REFERENCE_DATA").map(PathBuf::from);
     let trials = [
         formats::TESTS,
+        latency_blind::TESTS,
         nvbench::TESTS,
         perf::TESTS,
         perf_model::TESTS,

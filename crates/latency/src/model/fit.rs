@@ -1,10 +1,11 @@
-//! Fits a CDNA model's parameters to captures.
+//! Fits a model's parameters to captures.
 
 use std::collections::HashMap;
 
-use super::cdna::{Dispatch, Timing};
-use super::{Basis, Model, ModelError, Parameters};
+use super::cdna::Dispatch;
+use super::{Basis, Family, Model, ModelError, Parameters};
 use crate::capture::Capture;
+use crate::prediction::Hints;
 
 /// The search rarely moves after its second pass through the parameters.
 const PASSES: usize = 2;
@@ -61,12 +62,19 @@ impl<'a> Fitter<'a> {
     }
 
     fn loss(&mut self, parameters: &Parameters, chosen: &[usize]) -> Result<f64, ModelError> {
-        let timing = Timing::new(parameters)?;
+        let model = Model::new(self.model.arch(), parameters.clone())?;
+        let best = |capture: &Capture, dispatch: &Dispatch| match &model.family {
+            Family::Cdna(timing) => dispatch.best(timing),
+            Family::Rdna(rdna) => {
+                let all = rdna.predict(&capture.listing, &capture.schedule, &Hints::default());
+                all.into_iter().map(|prediction| Some(prediction?.best)).collect()
+            }
+        };
         let values: Vec<_> = parameters.0.values().map(|it| it.value).collect();
         let of_capture = |&index: &usize| {
             let (capture, dispatch) = &self.captures[index];
             let known = self.losses.entry((index, values.clone()));
-            *known.or_insert_with(|| loss(&dispatch.best(&timing), capture))
+            *known.or_insert_with(|| loss(&best(capture, dispatch), capture))
         };
         Ok(chosen.iter().map(of_capture).sum())
     }

@@ -4,6 +4,7 @@ mod cdna;
 pub mod fit;
 pub mod lds;
 mod parameters;
+mod rdna;
 
 pub use parameters::{Basis, Parameter, Parameters};
 
@@ -16,6 +17,8 @@ const DATA: &[(&str, &str)] = &[
     ("gfx90a", include_str!("../../data/gfx90a.toml")),
     ("gfx942", include_str!("../../data/gfx942.toml")),
     ("gfx950", include_str!("../../data/gfx950.toml")),
+    ("gfx11", include_str!("../../data/gfx11.toml")),
+    ("gfx12", include_str!("../../data/gfx12.toml")),
 ];
 
 /// Why there is no model.
@@ -34,7 +37,13 @@ pub enum ModelError {
 pub struct Model {
     arch: String,
     parameters: Parameters,
-    timing: cdna::Timing,
+    family: Family,
+}
+
+#[derive(Debug, Clone)]
+enum Family {
+    Cdna(Box<cdna::Timing>),
+    Rdna(Box<rdna::Rdna>),
 }
 
 impl Model {
@@ -55,8 +64,11 @@ impl Model {
 
     /// The model of `arch` with other parameters.
     pub fn new(arch: &str, parameters: Parameters) -> Result<Self, ModelError> {
-        let arch = arch.to_owned();
-        Ok(Self { arch, timing: cdna::Timing::new(&parameters)?, parameters })
+        let family = match arch.starts_with("gfx1") {
+            true => Family::Rdna(rdna::Rdna::new(&parameters)?.into()),
+            false => Family::Cdna(cdna::Timing::new(&parameters)?.into()),
+        };
+        Ok(Self { arch: arch.to_owned(), parameters, family })
     }
 
     /// The target that it models.
@@ -76,6 +88,9 @@ impl Model {
         schedule: &Schedule,
         hints: &Hints,
     ) -> Vec<Option<Prediction>> {
-        cdna::Dispatch::new(listing, schedule).predict(hints, &self.timing)
+        match &self.family {
+            Family::Cdna(timing) => cdna::Dispatch::new(listing, schedule).predict(hints, timing),
+            Family::Rdna(rdna) => rdna.predict(listing, schedule, hints),
+        }
     }
 }

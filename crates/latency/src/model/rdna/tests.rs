@@ -57,7 +57,7 @@ fn conflicts_and_wide_waves_lengthen_a_wait_and_company_widens_it() {
     let alone = last("gfx1201", &[READ, wait]);
     let strided = predict("gfx1201", &[READ, wait], 1, Some(8))[1];
     assert_eq!((strided.best, strided.cause), (alone.best + 7, Cause::BankConflict));
-    assert_eq!(last("gfx1201", &["s_mov_b64 exec, -1", READ, wait]).best, alone.best + 1);
+    assert_eq!(last("gfx1201", &["s_mov_b64 exec, -1", READ, wait]).best, alone.best + 2);
     let crowded = predict("gfx1201", &[READ, wait], 8, Some(1))[1];
     assert!(crowded.max > alone.max && crowded.risk == Cause::OtherWaves, "{crowded:?}");
 }

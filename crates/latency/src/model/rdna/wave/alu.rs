@@ -64,7 +64,7 @@ impl Wave<'_> {
         for sources in operation.instruction.reads.iter().filter(|it| it.file == File::Vector) {
             self.registers[sources.slots()].iter_mut().for_each(|it| it.released = released);
         }
-        self.blocked = self.vector.room(n.vector_queue).map_or(self.blocked, |it| it.max(self.blocked));
+        self.blocked =
+            self.vector.room(n.vector_queue).map_or(self.blocked, |it| it.max(self.blocked));
     }
-
 }

@@ -55,5 +55,4 @@ impl Wave<'_> {
         let likely = likely + self.memory_free - self.issued;
         self.expect(counter, [least, likely, n.memory_most], [Cause::MemoryWait; 2]);
     }
-
 }

@@ -176,7 +176,6 @@ impl<'a> Wave<'a> {
         }
         prediction
     }
-
 }
 
 fn exactly(best: u64, cause: Cause) -> Prediction {

@@ -55,7 +55,9 @@ impl Wave<'_> {
         let mut spread = if gap > 1 { 2 } else { 0 };
         match instruction.mnemonic.as_str() {
             "s_nop" => floor += count,
-            "s_sleep" => (floor, spread) = (floor + (count * n.sleep).saturating_sub(n.sleep / 2), n.sleep),
+            "s_sleep" => {
+                (floor, spread) = (floor + (count * n.sleep).saturating_sub(n.sleep / 2), n.sleep)
+            }
             "s_wait_alu" | "s_waitcnt_depctr" => {
                 (floor, spread) = (floor.max(self.alus_drained(instruction)), 8);
             }
@@ -100,7 +102,11 @@ impl Wave<'_> {
     pub(super) fn barrier(&mut self) -> Prediction {
         let best = self.n.barrier;
         self.issued = self.ready.max(self.blocked.0) + best.saturating_sub(1);
-        self.settle(Prediction { min: 1, max: self.n.barrier_most, ..exactly(best, Cause::Barrier) })
+        self.settle(Prediction {
+            min: 1,
+            max: self.n.barrier_most,
+            ..exactly(best, Cause::Barrier)
+        })
     }
 
     /// A wave ends once its stores have arrived.
