@@ -18,7 +18,7 @@ pub struct Wave {
     pub turn: u32,
     /// The most waves that its SIMD held at once, itself included. `None` without a trace.
     pub waves_on_simd: Option<u32>,
-    /// The same for its compute unit, whose LDS and memory path they share.
+    /// The same for its compute unit, whose LDS and memory path they share, if all of it was traced.
     pub waves_on_unit: Option<u32>,
     /// The positions in the listing that it ran, in order. Waves that ran alike share one.
     pub path: Arc<[u32]>,

@@ -6,6 +6,7 @@
 mod bed;
 mod export;
 mod latency;
+mod latency_read;
 mod launches;
 mod markers;
 mod perf;
@@ -25,6 +26,7 @@ const GROUPS: &[Group] = &[
     ("software-gpu", software_gpu::run),
     ("runner", runner::run),
     ("perf", perf::run),
+    ("latency-read", latency_read::run),
 ];
 
 /// This group times nothing, so it needs no build of `rocspec`.

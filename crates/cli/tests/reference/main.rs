@@ -7,6 +7,7 @@
 
 mod formats;
 mod latency_blind;
+mod latency_captures;
 mod nvbench;
 mod perf;
 mod perf_model;
@@ -29,6 +30,7 @@ fn main() {
     let trials = [
         formats::TESTS,
         latency_blind::TESTS,
+        latency_captures::TESTS,
         nvbench::TESTS,
         perf::TESTS,
         perf_model::TESTS,

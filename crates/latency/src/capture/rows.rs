@@ -1,5 +1,6 @@
 //! The rows that `code.json` and a stats file share: an instruction with its sums, or a kernel's name.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::listing::{Line, Listing};
@@ -8,24 +9,26 @@ use crate::measured::Measured;
 #[derive(Default)]
 pub(super) struct Rows {
     rows: Vec<(Line, Measured)>,
-    /// With the code object that holds it.
-    kernel: Option<(u64, Arc<str>)>,
+    /// By the code object and address of their first instructions.
+    kernels: BTreeMap<(u64, Option<u64>), Arc<str>>,
 }
 
 impl Rows {
-    pub(super) fn push(&mut self, mut line: Line, sums: Measured) {
+    pub(super) fn push(&mut self, line: Line, sums: Measured) {
         if let Some(name) = line.text.strip_prefix(';') {
-            // `rocprofv3` gives a name's row the address of the kernel's first instruction.
-            self.kernel = Some((line.code_object, name.trim().into()));
+            self.kernels.insert((line.code_object, line.address), name.trim().into());
         } else if !line.text.is_empty() {
-            let kernel = self.kernel.as_ref().filter(|(holder, _)| *holder == line.code_object);
-            line.kernel = kernel.map(|(_, name)| name.clone());
             self.rows.push((line, sums));
         }
     }
 
+    /// The rows can come in any order, as after sorting in a spreadsheet.
     pub(super) fn finish(mut self) -> (Listing, Vec<Measured>) {
         self.rows.sort_by_key(|(line, _)| (line.code_object, line.address));
+        for (line, _) in &mut self.rows {
+            let above = (line.code_object, None)..=(line.code_object, line.address);
+            line.kernel = self.kernels.range(above).next_back().map(|(_, name)| name.clone());
+        }
         let (lines, sums) = self.rows.into_iter().unzip();
         (Listing { lines }, sums)
     }

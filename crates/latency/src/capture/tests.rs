@@ -138,6 +138,11 @@ fn a_stats_file_is_walked_as_its_hits_say() {
     assert_eq!(*capture.schedule.waves[0].path, [0, 1, 2, 3, 2, 3, 2, 3, 4, 6]);
     assert_eq!((capture.measured[3].mean(), capture.measured[3].median), (Some(5.0), None));
     assert!(capture.partial.is_empty());
+    let mut rows: Vec<_> = STATS.lines().collect();
+    rows[1..].reverse();
+    let sorted = read_csv(&rows.join("\n")).unwrap();
+    assert_eq!(sorted.listing.lines[0].kernel.as_deref(), Some("count"));
+    assert_eq!(sorted.schedule, capture.schedule);
     let saved = STATS.replace(',', "\t").replace("\t ", ", ").replace('\n', "\r\n\r\n");
     let saved = read_csv(&format!("\u{feff}A title\r\n{saved}")).unwrap();
     assert_eq!((saved.listing, saved.measured), (capture.listing, capture.measured));
