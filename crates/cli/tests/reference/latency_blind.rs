@@ -1,27 +1,56 @@
-//! The latency model sees no measured time.
+//! The latency model sees no measured time, and is scored against the known baselines.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rocspec_latency::capture;
 use rocspec_latency::model::Model;
 use rocspec_latency::prediction::Hints;
+use rocspec_latency::score::{Family, Scoreboard};
 use serde_json::Value;
 
 use crate::Test;
 
-pub const TESTS: &[Test] = &[("latency::no_prediction_depends_on_a_time", times_change_nothing)];
+pub const TESTS: &[Test] = &[
+    ("latency::no_prediction_depends_on_a_time", times_change_nothing),
+    ("latency::baselines_have_their_known_scores", baselines),
+];
 
 const CONSTANT: u64 = 7;
 const TIMED_COLUMNS: [&str; 6] = ["wave_begin", "time", "stall", "duration", "latency", "idle"];
 
+fn kernels(data: &Path, chip: &str) -> Vec<PathBuf> {
+    let entries = data.join("captures/latency").join(chip).read_dir().unwrap();
+    let kernels: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    assert!(!kernels.is_empty(), "{chip}");
+    kernels
+}
+
+fn baselines(data: &Path) {
+    for (family, chips, count, shares) in [
+        (Family::Cdna, &["gfx950"][..], 10_617, ["80.4", "89.0", "44.1"]),
+        (Family::Rdna, &["gfx1100", "gfx1201"], 232, ["62.9", "79.7", "54.7"]),
+    ] {
+        let mut board = Scoreboard::default();
+        for kernel in chips.iter().flat_map(|chip| kernels(data, chip)) {
+            let capture = capture::read(&kernel).unwrap();
+            for (line, measured) in capture.listing.lines.iter().zip(&capture.measured) {
+                let Some(median) = measured.median else { continue };
+                board.add(family, "all", &line.text, median, None);
+            }
+        }
+        let (rules, constant) = (board.total.rules, board.total.constant);
+        let found =
+            [(constant.exact, count), (rules.exact, count), (rules.unusual_exact, rules.unusual)]
+                .map(|(part, whole)| format!("{:.1}", 100.0 * part as f64 / whole as f64));
+        assert_eq!((rules.instructions, found), (count, shares.map(String::from)));
+    }
+}
+
 fn times_change_nothing(data: &Path) {
     for chip in ["gfx950", "gfx942", "gfx1100", "gfx1201", "gfx11", "gfx12"] {
         let model = Model::for_arch(chip).unwrap();
-        let kernels = data.join("captures/latency").join(chip).read_dir().unwrap();
-        let kernels: Vec<_> = kernels.map(|entry| entry.unwrap().path()).collect();
-        assert!(!kernels.is_empty(), "{chip}");
-        for kernel in kernels {
+        for kernel in kernels(data, chip) {
             let copy = tempfile::tempdir().unwrap();
             copy_without_times(&kernel, copy.path());
             let [real, blind] = [&kernel, copy.path()].map(|path| capture::read(path).unwrap());

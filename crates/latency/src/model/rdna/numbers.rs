@@ -22,6 +22,6 @@ numbers! {
     scalar_float matrix_16bit matrix_8bit matrix_4bit matrix_traced depctr_traced vector_latency
     transcendental_latency scalar_latency vector_export scalar_export branch_taken vector_queue
     matrix_start scalar_queue scalar_slack sequencer_gap nop_after_store sleep lds lds_wide_read
-    scalar_load_first scalar_load scalar_load_least load load_least store invalidate memory_most
-    barrier barrier_most end
+    scalar_load_first scalar_load scalar_load_least load_first load load_least store invalidate
+    memory_most barrier barrier_most end
 }

@@ -45,7 +45,8 @@ impl Wave<'_> {
     pub(super) fn memory(&mut self, operation: &Operation) {
         let (n, instruction) = (self.n, &operation.instruction);
         let (counter, least, likely) = match instruction.writes.is_empty() {
-            false => (Counter::Load, n.load_least, n.load),
+            false if self.has_waited_for_vectors => (Counter::Load, n.load_least, n.load),
+            false => (Counter::Load, n.load_least, n.load_first),
             true if instruction.mnemonic.contains("inv") => (Counter::Load, 0, n.invalidate),
             true => (Counter::Store, n.load_least, n.store),
         };

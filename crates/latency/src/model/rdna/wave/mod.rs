@@ -59,7 +59,9 @@ pub(super) struct Wave<'a> {
     /// The banks' cycles, at worst, of what has gone to the LDS since it was last empty.
     lds_backlog: u64,
     memory_free: u64,
+    /// Until then, caches and page tables are cold.
     has_waited_for_scalars: bool,
+    has_waited_for_vectors: bool,
     /// Whether a hidden instruction stands before the next one.
     after_hint: bool,
     /// How many instructions from now each part of an `s_delay_alu` applies.
@@ -86,6 +88,7 @@ impl<'a> Wave<'a> {
             lds_backlog: 0,
             memory_free: 0,
             has_waited_for_scalars: false,
+            has_waited_for_vectors: false,
             after_hint: false,
             delays: [None; 2],
         }
@@ -142,11 +145,15 @@ impl<'a> Wave<'a> {
         let (room, cause) = self.blocked;
         let stall = room.saturating_sub(attempt);
         self.issued = attempt + stall;
-        let mut prediction =
-            exactly(operation.traced + stall, if stall > 0 { cause } else { Cause::Issue });
+        let mut prediction = exactly(operation.traced, Cause::Issue);
         if stall > 0 {
-            prediction.min = operation.traced;
-            prediction.max += stall;
+            (prediction.max, prediction.risk) = (operation.traced + 2 * stall, cause);
+            // A trace mostly counts a plain vector instruction's turn in the queue as idle.
+            let follows_matrix =
+                self.previous.is_some_and(|it| it.instruction.class == Class::Matrix);
+            if matches!(class, Class::Matrix | Class::Scalar) || follows_matrix {
+                (prediction.best, prediction.cause) = (operation.traced + stall, cause);
+            }
         }
         match class {
             Class::Scalar => self.scalar_alu(operation, operands),

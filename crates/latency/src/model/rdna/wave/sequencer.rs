@@ -64,6 +64,7 @@ impl Wave<'_> {
             _ => {}
         }
         self.has_waited_for_scalars |= instruction.waits.km.or(instruction.waits.lgkm) == Some(0);
+        self.has_waited_for_vectors |= instruction.waits.vm.is_some();
         self.wait(instruction.waits, floor, spread)
     }
 
