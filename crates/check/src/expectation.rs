@@ -3,7 +3,7 @@
 use rocspec_manifest::{
     Claim, Expectation, Group, NumberCondition, Per, RelationKind, RowExpectation, Spanned,
 };
-use rocspec_trace::rows::{Rows, Value};
+use rocspec_trace::rows::{Kind, Rows, Value};
 use rustc_hash::FxHashMap;
 
 use crate::assertion::{Part, Subject};
@@ -83,15 +83,16 @@ fn check_rows(
             outcome,
         }]
     };
+    let untimed = why_untimed(expectation, rows);
     // A misspelt name fails even where the rest cannot be checked.
-    let groups = if let Some(reason) = unavailable(expectation, rows) {
-        Err(reason)
-    } else if rows.simulated && expectation.selection_reads_time() {
+    let groups = if let Some(reason) = first_reason(expectation, |kind| rows.why_unavailable(kind)) {
+        Err(reason.to_owned())
+    } else if let Some(reason) = untimed.filter(|_| expectation.selection_reads_time()) {
         match Selected::by_name(selection, rows, may_be_empty) {
             Err(failure) if selection.query.is_none() => {
                 return found_rows(Outcome::Failed(failure));
             }
-            _ => Err(SIMULATED.to_owned()),
+            _ => Err(reason.to_owned()),
         }
     } else {
         match Groups::new(expectation, rows, may_be_empty) {
@@ -122,8 +123,8 @@ fn check_rows(
             span: Some(assertion.span),
             expected: describe(expectation, claim),
             outcome: with_groups(&mut |groups| {
-                if rows.simulated && expectation.claim_reads_time(claim) {
-                    return skip_claim(claim, rows);
+                if let Some(reason) = untimed.filter(|_| expectation.claim_reads_time(claim)) {
+                    return skip_claim(claim, rows, reason);
                 }
                 outcome(groups.check_claim(claim, baseline))
             }),
@@ -132,18 +133,26 @@ fn check_rows(
     if checks.is_empty() { found_rows(with_groups(&mut |_| Outcome::Held)) } else { checks }
 }
 
-/// Why the run could not supply a kind of row that the expectation reads.
-fn unavailable(expectation: &RowExpectation, rows: &Rows) -> Option<String> {
+/// The first reason that `why` gives for a kind of row that the expectation reads.
+fn first_reason<'a>(
+    expectation: &RowExpectation,
+    why: impl Fn(&Kind) -> Option<&'a str>,
+) -> Option<&'a str> {
     let mut reason = None;
     expectation.visit_selections(&mut |selection| {
-        let own = selection.sources().into_iter().find_map(|kind| rows.why_unavailable(kind));
-        reason = reason.take().or(own.map(str::to_owned));
+        reason = reason.or_else(|| selection.sources().into_iter().find_map(&why));
     });
     reason
 }
 
-fn skip_claim(claim: &Claim, rows: &Rows) -> Outcome {
-    let mut outcome = Outcome::Skipped(SIMULATED.to_owned());
+/// Why the times that the expectation may read say nothing about a card.
+fn why_untimed<'a>(expectation: &RowExpectation, rows: &'a Rows) -> Option<&'a str> {
+    let unmeasured = first_reason(expectation, |kind| rows.why_unmeasured(kind));
+    unmeasured.or(rows.simulated.then_some(SIMULATED))
+}
+
+fn skip_claim(claim: &Claim, rows: &Rows, reason: &str) -> Outcome {
+    let mut outcome = Outcome::Skipped(reason.to_owned());
     if let Claim::Each(filter) = claim {
         filter.visit_targets(&mut |target| {
             if let Err(failure) = Selected::by_name(target, rows, false) {
@@ -192,7 +201,7 @@ impl<'a> Groups<'a> {
     ) -> Result<Self, Failure> {
         let selected = Selected::new(&expectation.selection, rows, may_be_empty)?;
         let divisor = match &expectation.ratio_to {
-            Some(target) if rows.simulated && target.reads_time() => {
+            Some(target) if target.reads_time() && why_untimed(expectation, rows).is_some() => {
                 Some(Selected::by_name(target, rows, false)?)
             }
             Some(target) => Some(Selected::target(target, rows)?),

@@ -28,6 +28,9 @@ pub(crate) fn violations(rows: &Rows) -> Vec<Check> {
     if rows.table(&kinds::SOLUTION).is_some_and(|table| table.is_empty()) {
         fail("a log or a sweep with a result", Failure::new("no solution rows at all"));
     }
+    if rows.table(&kinds::INSTRUCTION).is_some_and(|table| table.is_empty()) {
+        fail("a capture in which an instruction ran", Failure::new("no instruction rows at all"));
+    }
     let views = rows.tables().iter().map(|table| View::new(table, &rows.texts));
     let views: Vec<_> =
         views.filter(|view| view.table.kind().placement != Placement::Untimed).collect();

@@ -22,6 +22,8 @@ pub mod own;
 
 pub mod prediction;
 
+pub mod record;
+
 pub mod report;
 
 pub mod request;

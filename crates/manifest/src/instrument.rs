@@ -12,6 +12,8 @@ use crate::node::{Node, Table};
 pub enum Instrument {
     /// `rocspec perf`.
     Perf,
+    /// `rocspec latency`.
+    Latency,
 }
 
 /// One use of an instrument: a test has its key, or selects its rows.
@@ -30,12 +32,13 @@ pub struct Reading {
 }
 
 impl Instrument {
-    pub(crate) const ALL: [Self; 1] = [Self::Perf];
+    pub(crate) const ALL: [Self; 2] = [Self::Perf, Self::Latency];
 
     /// The test key, which is also the name of the command.
     pub fn key(self) -> &'static str {
         match self {
             Self::Perf => "perf",
+            Self::Latency => "latency",
         }
     }
 
@@ -43,6 +46,7 @@ impl Instrument {
     pub fn kind(self) -> &'static Kind {
         match self {
             Self::Perf => &kinds::SOLUTION,
+            Self::Latency => &kinds::INSTRUCTION,
         }
     }
 
@@ -55,6 +59,7 @@ impl Instrument {
                 let is_table = word.starts_with("--") || words[..at].last() == Some(&"--devices");
                 !is_table && word.to_ascii_lowercase().ends_with(".toml")
             }),
+            Self::Latency => false,
         }
     }
 

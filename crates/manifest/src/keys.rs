@@ -55,7 +55,7 @@ pub(crate) const MANIFEST: &[Key] = &[
     ("test", Tests, "The tests."),
 ];
 
-/// A test has one of these, or none and `bench` or `perf`.
+/// A test has one of these, or none and `bench`, `perf` or `latency`.
 pub(crate) const WORKLOADS: &[Key] = &[
     ("hip", Texts, "HIP source files to compile and run."),
     ("openmp", Texts, "OpenMP offload source files to compile and run; offload is mandatory."),
@@ -75,6 +75,7 @@ pub(crate) const TEST: &[Key] = &[
         "Arguments of the workload's benchmarks, or with no workload of `rocspec bench`.",
     ),
     ("perf", Words, "Arguments of `rocspec perf`; with no workload they name a log or a sweep."),
+    ("latency", Words, "Arguments of `rocspec latency`; with no workload they name a capture."),
     ("flags", Words, "Compiler flags."),
     ("build", Commands, "Commands that run first, untraced, once per architecture."),
     ("trace", Words, "Flags of `rocspec trace`, in place of those that the selectors imply."),

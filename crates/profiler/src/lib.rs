@@ -28,6 +28,7 @@ mod options;
 mod plan;
 mod run;
 mod session;
+pub mod thread_trace;
 
 pub use error::Error;
 pub use flags::Flags;

@@ -4,11 +4,13 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use rocspec_check::Check;
 use rocspec_manifest::{Plan, Workload};
 use rocspec_trace::rows::{Kind, Rows, Value, kinds};
 use rocspec_trace::{Domain, Source};
 
 use crate::error::{CaseError, Doing};
+use crate::thread_trace::Observed;
 
 /// The most output of one stream that is turned into rows.
 const MAX_OUTPUT_BYTES: u64 = 1 << 30;
@@ -51,12 +53,17 @@ pub(crate) fn options(plan: &Plan) -> Result<rocspec_profiler::Options, CaseErro
 pub(crate) struct Collected {
     pub rows: Rows,
     pub notes: Vec<String>,
+    /// Failed checks of the data itself, such as that a capture is whole.
+    pub faults: Vec<Check>,
+    /// The architecture that the workload ran on.
+    pub arch: Option<String>,
+    pub observed: Option<Observed>,
 }
 
 impl Collected {
     pub(crate) fn from_trace(trace: &dyn Source) -> Result<Self, CaseError> {
         let notes = trace.metadata().problems().iter().map(ToString::to_string).collect();
-        Ok(Self { rows: rocspec_trace::to_rows(trace)?, notes })
+        Ok(Self { rows: rocspec_trace::to_rows(trace)?, notes, ..Self::default() })
     }
 
     pub(crate) fn from_recording(paths: &[PathBuf], plan: &Plan) -> Result<Self, CaseError> {

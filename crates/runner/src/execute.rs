@@ -108,6 +108,7 @@ impl Executor {
         readings::add_rows(&plan, &scratch.stream(&kinds::STDOUT), &mut collected)?;
         collected.run_queries(&plan)?;
         let mut checks = Vec::from_iter(ending);
+        checks.append(&mut collected.faults);
         if self.options.save_baseline {
             let (ended_well, mut figures) = (checks.is_empty(), Figures::new());
             checks.extend(rocspec_check::check(
@@ -166,7 +167,9 @@ impl Executor {
         let mut plan = case.plan(&folders)?;
         let need = if case.uses_every_gpu() && case.machine().gpus > 1 {
             Need::All
-        } else if plan.expect.iter().any(Expectation::reads_time) {
+        } else if plan.expect.iter().any(Expectation::reads_time)
+            || readings::thread_trace(&plan)?.is_some()
+        {
             Need::OneAlone
         } else {
             Need::One

@@ -24,6 +24,7 @@ mod suite;
 mod tail;
 mod terminal;
 pub mod text;
+mod thread_trace;
 mod validate;
 mod verdict;
 mod workload;

@@ -42,6 +42,10 @@ impl Scratch {
         self.path.join("counters")
     }
 
+    pub(crate) fn thread_trace(&self) -> PathBuf {
+        self.path.join("thread-trace")
+    }
+
     pub(crate) fn measurements(&self) -> PathBuf {
         self.path.join("benchmarks.jsonl")
     }

@@ -1,6 +1,6 @@
 //! Runs the program of a case under the instruments that its expectations need.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -23,6 +23,7 @@ use crate::runtime::Runtime;
 use crate::scratch::Scratch;
 use crate::tail::tail;
 use crate::text::Quoted;
+use crate::thread_trace::{self, Launched, Observed};
 use crate::{measurements, readings};
 
 /// A program that is built and ready to start.
@@ -41,7 +42,11 @@ impl Job<'_> {
         let lacking = |&kind| Some((kind, self.runtime.lacks(kind)?));
         let unavailable: Vec<_> = kinds.iter().filter_map(lacking).collect();
         let counts = kinds.contains(&&kinds::COUNTER) && unavailable.is_empty();
-        if counts {
+        let latency = self.runtime.rocm().ok().zip(readings::thread_trace(self.plan)?);
+        let latency = latency.map(|(launcher, request)| {
+            (thread_trace::recorder(launcher, &self.scratch.temporary()), request)
+        });
+        if counts || matches!(latency, Some((Err(_), _))) {
             options.domains.insert(Domain::Kernel);
         }
         let (ended, trace) = self.trace(&options)?;
@@ -51,6 +56,12 @@ impl Job<'_> {
             .transpose()?;
         let mut ending = self.wrong_ending(&ended);
         let unmatched = trace.as_ref().map_or(Vec::new(), |trace| trace.unmatched().to_vec());
+        let launched = match (&latency, &trace) {
+            (Some((Err(_), _)), Some(trace)) => {
+                thread_trace::launched(trace, |name| self.locate(name.as_ref()).into())?
+            }
+            _ => Launched::new(),
+        };
         let mut collected = match trace {
             Some(trace) if counts && ending.is_none() => {
                 let (ended, counters) = self.count(&options)?;
@@ -72,6 +83,20 @@ impl Job<'_> {
         {
             collected.add_lines(kind, &self.scratch.stream(kind))?;
         }
+        collected.arch = self.runtime.rocm().ok().map(|launcher| launcher.target().arch.clone());
+        collected.observed = match latency {
+            Some((Err(why), _)) => Some(Observed::Untraced { why, launched }),
+            Some((Ok(recorder), request)) if ending.is_none() => {
+                // Like counting, this displaces our tracing tool, so it is a run of its own.
+                let folder = self.scratch.thread_trace();
+                let recording = recorder.record(&folder, request.kernel.as_deref(), |before| {
+                    ending = self.wrong_ending(&self.start(&mut self.command_behind(&before)?)?);
+                    Ok::<_, CaseError>(ending.is_none())
+                });
+                Some(Observed::Traced(recording?))
+            }
+            _ => None,
+        };
         Ok((collected, ending))
     }
 
@@ -105,8 +130,8 @@ impl Job<'_> {
         Ok((ended, counters))
     }
 
-    fn command(&self) -> Result<Command, CaseError> {
-        let Self { words, plan, scratch, .. } = self;
+    fn variables(&self) -> Result<Vec<(&str, OsString)>, CaseError> {
+        let Self { plan, scratch, .. } = self;
         // The test's own variables come last, so that they win.
         let own = plan.env.iter().map(|(name, value)| (name.as_str(), OsString::from(value)));
         let ours = [
@@ -115,12 +140,26 @@ impl Job<'_> {
             ("PATH", path_with_rocspec()?),
             ("ROCSPEC_BACKEND", self.runtime.backend().into()),
         ];
-        let variables: Vec<_> = ours.into_iter().chain(own).collect();
-        // Left to search a changed `PATH` itself, `Command` would copy this whole process to start it.
+        Ok(ours.into_iter().chain(own).collect())
+    }
+
+    /// The file that the workload starts by this name, or else the name.
+    fn locate(&self, name: &OsStr) -> OsString {
+        let variables = self.variables().unwrap_or_default();
         let path = variables.iter().rfind(|(name, _)| *name == "PATH").map(|(_, path)| path);
-        let program =
-            which::which_in(&words[0], path, &plan.cwd).map_or(words[0].clone(), Into::into);
-        let mut command = self.runtime.command(program, variables);
+        which::which_in(name, path, &self.plan.cwd).map_or(name.into(), Into::into)
+    }
+
+    fn command(&self) -> Result<Command, CaseError> {
+        self.command_behind(&[])
+    }
+
+    /// `before` are the words of a program that starts the workload.
+    fn command_behind(&self, before: &[OsString]) -> Result<Command, CaseError> {
+        let Self { plan, scratch, .. } = self;
+        let words = [before, &self.words].concat();
+        // Left to search a changed `PATH` itself, `Command` would copy this whole process to start it.
+        let mut command = self.runtime.command(self.locate(&words[0]), self.variables()?);
         command.arg0(&words[0]);
         let is_openmp =
             matches!(plan.workload.value, Workload::Compiled { language: Language::OpenMp, .. });

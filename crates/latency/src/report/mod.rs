@@ -15,6 +15,7 @@ use crate::listing::Listing;
 use crate::measured::Measured;
 use crate::own::OwnModel;
 use crate::prediction::Prediction;
+use crate::request::Error;
 
 /// What is known of each instruction of a capture or a listing.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -133,6 +134,39 @@ impl Report {
         });
         let instructions = listing.lines.iter().enumerate().map(instruction).collect();
         Self { statistic, instructions, predictions, ..Self::default() }
+    }
+
+    /// The reports of several captures or programs as one, if there is any. `--kernel` need fit
+    /// in only one of them.
+    pub fn join(
+        reports: impl IntoIterator<Item = Result<Self, Error>>,
+    ) -> Result<Option<Self>, Error> {
+        let (mut joined, mut unfit) = (None::<Self>, None::<(String, Vec<String>)>);
+        for report in reports {
+            match (report, &mut joined) {
+                (Ok(report), Some(all)) => all.append(report),
+                (Ok(report), None) => joined = Some(report),
+                (Err(Error::NoKernel(asked, names)), _) => {
+                    unfit.get_or_insert((asked, Vec::new())).1.extend(names);
+                }
+                (Err(error), _) => return Err(error),
+            }
+        }
+        match (joined, unfit) {
+            (None, Some((asked, names))) => Err(Error::NoKernel(asked, names)),
+            (joined, _) => Ok(joined),
+        }
+    }
+
+    fn append(&mut self, other: Self) {
+        self.origin = format!("{}, {}", self.origin, other.origin);
+        self.waves = self.waves.zip(other.waves).map(|(own, more)| own + more);
+        self.partial.extend(other.partial);
+        self.notes.extend(other.notes);
+        self.notes.dedup();
+        self.instructions.extend(other.instructions);
+        self.mismatch.extend(other.mismatch);
+        self.predictions.extend(other.predictions);
     }
 
     /// Keeps only the instructions for which `keep` is true.

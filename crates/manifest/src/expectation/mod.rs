@@ -185,6 +185,18 @@ impl Expectation {
         }
     }
 
+    /// The same, leaving out what reads only rows of `kind`.
+    pub fn reads_time_outside(&self, kind: &Kind) -> bool {
+        if let Self::Any(any) = self {
+            return any.value.iter().any(|one| one.reads_time_outside(kind));
+        }
+        let mut reads_others = false;
+        self.visit_selections(&mut |selection| {
+            reads_others |= selection.sources().iter().any(|source| *source != kind);
+        });
+        reads_others && self.reads_time()
+    }
+
     /// Whether any of its checks compares with a stored figure.
     pub fn uses_baseline(&self) -> bool {
         let claim_does = |assertion: &Assertion| match &assertion.value {

@@ -1,10 +1,12 @@
 //! The instruments that read a program's output or stored data: where each finds its input.
 
+mod instructions;
 mod json;
 mod solutions;
 
 use std::path::{Component, Path, PathBuf};
 
+use rocspec_latency::Request;
 use rocspec_manifest::{Exit, Instrument, Plan, Reading, Workload};
 
 use crate::collect::Collected;
@@ -51,6 +53,7 @@ impl Input {
 pub(crate) fn inspect(reading: &Reading, plan: &Plan) -> Result<Vec<PathBuf>, CaseError> {
     match reading.instrument {
         Instrument::Perf => solutions::inspect(reading, plan),
+        Instrument::Latency => instructions::inspect(reading, plan),
     }
 }
 
@@ -63,9 +66,16 @@ pub(crate) fn add_rows(
     plan.readings.iter().try_for_each(|reading| {
         let added = match reading.instrument {
             Instrument::Perf => solutions::add_rows(reading, plan, stdout, collected),
+            Instrument::Latency => instructions::add_rows(reading, plan, collected),
         };
         added.map_err(|error| error.with_span(reading.span))
     })
+}
+
+/// The arguments of `latency`, if the workload is to run under a thread trace.
+pub(crate) fn thread_trace(plan: &Plan) -> Result<Option<Request>, CaseError> {
+    let reading = plan.readings.iter().find(|one| one.instrument == Instrument::Latency);
+    reading.map_or(Ok(None), |reading| instructions::of_run(reading, plan))
 }
 
 /// The arguments of `rocspec` for a test whose workload is the instrument itself.

@@ -6,7 +6,7 @@ use crate::model::{Direction, Operation};
 
 /// The kinds that a manifest can select.
 pub static ALL: &[&Kind] = &[
-    &MARKER, &KERNEL, &COPY, &ALLOC, &HIP, &HSA, &OMP, &COUNTER, &BENCH, &SOLUTION, &STDOUT,
+    &MARKER, &KERNEL, &COPY, &ALLOC, &HIP, &HSA, &OMP, &COUNTER, &BENCH, &INSTRUCTION, &SOLUTION, &STDOUT,
     &STDERR,
 ];
 
@@ -156,6 +156,37 @@ pub static BENCH: Kind = Kind {
         field("p95_us", Microseconds),
         field("noise", FromTimes),
         field("gb_per_s", FromTimes),
+    ],
+    known_names: None,
+};
+
+/// The instructions that ran, named by their text. The fields are those of the JSON of
+/// `rocspec latency`, in cycles. Whatever only a thread trace can tell counts as a time.
+pub static INSTRUCTION: Kind = Kind {
+    name: "instruction",
+    placement: Placement::Untimed,
+    shared: NAMED,
+    own: &[
+        field("kernel", Text),
+        field("index", Count),
+        field("address", Count),
+        field("text", Text),
+        field("source", Text),
+        field("executed", Bool),
+        field("model", Count),
+        field("model_min", Count),
+        field("model_max", Count),
+        field("cause", Text),
+        Field::decided_by_times("hits", Count),
+        Field::decided_by_times("profiler", Count),
+        Field::decided_by_times("mean", Real),
+        Field::decided_by_times("latency", Count),
+        Field::decided_by_times("stall", Count),
+        Field::decided_by_times("idle", Count),
+        Field::decided_by_times("delta", Count),
+        Field::decided_by_times("abs_delta", Count),
+        Field::decided_by_times("surprise", Bool),
+        Field::decided_by_times("likely_cause", Text),
     ],
     known_names: None,
 };

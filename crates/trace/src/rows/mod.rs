@@ -15,6 +15,7 @@ pub use table::{Real, Symbol, Table, Texts, Value};
 pub struct Rows {
     tables: Vec<Table>,
     unavailable: Vec<(&'static Kind, String)>,
+    unmeasured: Vec<(&'static Kind, String)>,
     /// The text behind every [`Symbol`] in the tables.
     pub texts: Texts,
     /// How many records are known to be missing. Above 0, no check on traced rows can hold.
@@ -46,11 +47,25 @@ impl Rows {
 
     /// The reason given to [`Self::mark_unavailable`].
     pub fn why_unavailable(&self, kind: &Kind) -> Option<&str> {
-        self.unavailable.iter().find(|(other, _)| *other == kind).map(|(_, reason)| reason.as_str())
+        reason_for(kind, &self.unavailable)
+    }
+
+    /// Notes that the rows of this kind lack their times, so that checks on those are skipped.
+    pub fn mark_unmeasured(&mut self, kind: &'static Kind, reason: String) {
+        self.unmeasured.push((kind, reason));
+    }
+
+    /// The reason given to [`Self::mark_unmeasured`].
+    pub fn why_unmeasured(&self, kind: &Kind) -> Option<&str> {
+        reason_for(kind, &self.unmeasured)
     }
 
     /// The table of every kind that was collected.
     pub fn tables(&self) -> &[Table] {
         &self.tables
     }
+}
+
+fn reason_for<'a>(kind: &Kind, reasons: &'a [(&'static Kind, String)]) -> Option<&'a str> {
+    reasons.iter().find(|(other, _)| *other == kind).map(|(_, reason)| reason.as_str())
 }
