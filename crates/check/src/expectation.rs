@@ -85,7 +85,8 @@ fn check_rows(
     };
     let untimed = why_untimed(expectation, rows);
     // A misspelt name fails even where the rest cannot be checked.
-    let groups = if let Some(reason) = first_reason(expectation, |kind| rows.why_unavailable(kind)) {
+    let groups = if let Some(reason) = first_reason(expectation, |kind| rows.why_unavailable(kind))
+    {
         Err(reason.to_owned())
     } else if let Some(reason) = untimed.filter(|_| expectation.selection_reads_time()) {
         match Selected::by_name(selection, rows, may_be_empty) {

@@ -4,6 +4,7 @@ mod commands;
 mod exit;
 mod stored;
 mod target;
+mod thread_trace;
 
 use std::process::ExitCode;
 

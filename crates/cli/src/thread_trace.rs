@@ -33,7 +33,10 @@ impl ThreadTraceArguments {
         let arch = &launcher.target().arch;
         let trial = tempfile::tempdir().into_diagnostic()?;
         let profiler = rocprofv3(&launcher, trial.path()).map_err(|why| {
-            miette!(help = "for the model's side alone, leave out `--` and name just the program", "{why}")
+            miette!(
+                help = "for the model's side alone, leave out `--` and name just the program",
+                "{why}"
+            )
         })?;
         let parent = &self.output_directory;
         let folder = std::fs::create_dir_all(parent)
@@ -45,12 +48,14 @@ impl ThreadTraceArguments {
         let run = |before: Vec<OsString>| {
             let mut command = launcher.command(&before[0]);
             // Standard output is for the report.
-            let status = command.args(&before[1..]).args(&self.program).stdout(io::stderr()).status()?;
+            let status =
+                command.args(&before[1..]).args(&self.program).stdout(io::stderr()).status()?;
             let failure = || io::Error::other(format!("the program ended with {status}"));
             status.success().then_some(true).ok_or_else(failure)
         };
         let recorder = Recorder::new(profiler, arch);
-        let recording = recorder.record(&folder, request.kernel.as_deref(), run).into_diagnostic()?;
+        let recording =
+            recorder.record(&folder, request.kernel.as_deref(), run).into_diagnostic()?;
         let request = Request { arch: Some(arch.clone()), ..request.clone() };
         match recording.judge(&request).into_diagnostic()? {
             Some(report) => Ok(report),

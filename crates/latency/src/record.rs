@@ -1,8 +1,8 @@
 //! Takes thread traces on a card, by running a program under `rocprofv3 --att`.
 
 use std::ffi::OsString;
-use std::{fs, io};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use crate::capture::{self, Capture};
 use crate::report::Report;
@@ -53,7 +53,9 @@ impl Recorder {
             let out = folder.join(format!("attempt-{attempt}"));
             fs::create_dir_all(&out)?;
             let mut words = vec![self.program.clone().into(), "--att".into()];
-            words.extend(kernels.map(regex_of).map(|regex| format!("--kernel-include-regex={regex}").into()));
+            words.extend(
+                kernels.map(regex_of).map(|regex| format!("--kernel-include-regex={regex}").into()),
+            );
             // The runtime's own copies and fills are mostly too small to reach the traced unit.
             words.push("--kernel-exclude-regex=^__amd_rocclr_".into());
             words.extend(self.remedies(empty, cut).into_iter().map(OsString::from));

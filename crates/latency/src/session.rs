@@ -79,6 +79,11 @@ impl Session {
         self.request.input.iter().chain(&self.new).map(judge).collect()
     }
 
+    /// For a caller that makes the report itself. Like [`Self::judge`], it checks the outputs first.
+    pub fn request(&self) -> Result<&Request, Error> {
+        self.check_outputs().map(|()| &self.request)
+    }
+
     /// Compares what [`Self::judge`] gave if there are two, and writes the files that were asked for.
     pub fn conclude<'a>(&self, reports: &'a [Report]) -> Result<Finding<'a>, Error> {
         let finding = if let [old, new] = reports {

@@ -67,7 +67,9 @@ impl Runtime {
             Self::Rocm(launcher) if *kind == kinds::COUNTER => {
                 counters::availability(launcher).err().map(|why| why.to_string())
             }
-            Self::Nvidia if *kind == kinds::INSTRUCTION || !Domain::for_kinds([kind]).is_empty() => {
+            Self::Nvidia
+                if *kind == kinds::INSTRUCTION || !Domain::for_kinds([kind]).is_empty() =>
+            {
                 Some(nvidia::NO_TRACE.to_owned())
             }
             _ => None,

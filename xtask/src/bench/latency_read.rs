@@ -30,7 +30,10 @@ pub fn run(bed: &Bed) -> Result<()> {
     write_capture(bed)?;
     let report = || bed.rocspec(&["latency", FOLDER, "--arch", "gfx950"]);
     let shown = bed::output(&mut report())?;
-    ensure!(shown.contains(&format!("{WAVES} traced waves")), "the report does not speak of every wave");
+    ensure!(
+        shown.contains(&format!("{WAVES} traced waves")),
+        "the report does not speak of every wave"
+    );
     let mut peer = Command::new("python3");
     peer.args(["-c", PEER]).arg(bed.path(FOLDER));
     let subject = &format!("a capture of {WAVES} waves, read, modelled and reported");

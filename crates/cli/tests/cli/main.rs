@@ -11,6 +11,7 @@ mod gpu_tracing;
 mod hip_tests;
 mod init;
 mod install;
+mod instructions;
 mod latency_sources;
 mod matrix;
 mod other_tools;

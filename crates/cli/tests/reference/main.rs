@@ -6,6 +6,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod formats;
+mod instructions;
 mod latency_blind;
 mod latency_captures;
 mod nvbench;
@@ -37,6 +38,7 @@ fn main() {
         recordings::TESTS,
         seeds::TESTS,
         solutions::TESTS,
+        instructions::TESTS,
     ]
     .concat()
     .into_iter()

@@ -6,7 +6,18 @@ use crate::model::{Direction, Operation};
 
 /// The kinds that a manifest can select.
 pub static ALL: &[&Kind] = &[
-    &MARKER, &KERNEL, &COPY, &ALLOC, &HIP, &HSA, &OMP, &COUNTER, &BENCH, &INSTRUCTION, &SOLUTION, &STDOUT,
+    &MARKER,
+    &KERNEL,
+    &COPY,
+    &ALLOC,
+    &HIP,
+    &HSA,
+    &OMP,
+    &COUNTER,
+    &BENCH,
+    &INSTRUCTION,
+    &SOLUTION,
+    &STDOUT,
     &STDERR,
 ];
 
