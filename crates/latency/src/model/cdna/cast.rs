@@ -18,8 +18,8 @@ const FULL_CASTS: usize = 4;
 pub(super) struct Cast {
     /// Wave `n` runs on SIMD `n % SIMDS`, in work-group `n / SIMDS`.
     pub paths: Vec<Rc<[u32]>>,
-    /// Whether earlier waves have filled the scalar cache.
-    pub warm: bool,
+    /// Whether most waves followed others: then the scalar cache is warm, and the whole chip busy.
+    pub streaming: bool,
     /// How many waves the SIMD really held.
     pub waves_on_simd: u32,
 }
@@ -32,7 +32,7 @@ pub(super) fn choose(schedule: &Schedule, lines: usize) -> Vec<Cast> {
         path.or_insert_with(|| shorten(&wave.path, lines)).clone()
     };
     let later = schedule.waves.iter().filter(|wave| wave.turn > 0).count();
-    let warm = 2 * later > schedule.waves.len();
+    let streaming = 2 * later > schedule.waves.len();
     let mut leads: Vec<_> = schedule.waves.iter().collect();
     leads.sort_by_key(|wave| std::cmp::Reverse(wave.path.len()));
     let mut tried = HashSet::new();
@@ -49,7 +49,7 @@ pub(super) fn choose(schedule: &Schedule, lines: usize) -> Vec<Cast> {
         for &position in paths.iter().flat_map(|path| path.iter()) {
             covered[position as usize] = true;
         }
-        casts.push(Cast { paths, warm, waves_on_simd: lead.waves_on_simd.unwrap_or(1) });
+        casts.push(Cast { paths, streaming, waves_on_simd: lead.waves_on_simd.unwrap_or(1) });
     }
     casts
 }

@@ -48,7 +48,7 @@ impl<'a> Dispatch<'a> {
         let mut predictions = vec![None; ops.len()];
         for cast in &self.casts {
             let others = [Scenario::fastest(timing), Scenario::slowest(cast, timing)]
-                .map(|scenario| medians(&ops, cast, timing, &[scenario]));
+                .map(|scenario| medians(unit::run(&ops, cast, timing, &scenario), ops.len()));
             for best in likeliest(&ops, cast, timing).into_iter().flatten() {
                 let at = best.position as usize;
                 let setting = Setting {
@@ -65,25 +65,20 @@ impl<'a> Dispatch<'a> {
     }
 }
 
+/// Real work-groups drift apart and meet less than simulated ones, so runs of both kinds count.
 fn likeliest(ops: &[Op], cast: &Cast, timing: &Timing) -> Vec<Option<Sample>> {
-    let mut scenarios = vec![Scenario::typical(cast, timing)];
+    let mut samples = unit::run(ops, cast, timing, &Scenario::typical(cast, timing));
     if cast.paths.len() > SIMDS {
-        for _ in 0..SIMDS {
-            scenarios.push(Scenario::apart(cast, timing));
-        }
+        let apart = unit::run(ops, cast, timing, &Scenario::apart(cast, timing));
+        samples.extend(apart.repeat(timing.apart_weight.min(16) as usize));
     }
-    medians(ops, cast, timing, &scenarios)
+    medians(samples, ops.len())
 }
 
-/// Each line's lower median over all its executions in `scenarios`.
-fn medians(
-    ops: &[Op],
-    cast: &Cast,
-    timing: &Timing,
-    scenarios: &[Scenario],
-) -> Vec<Option<Sample>> {
-    let mut lines = vec![Vec::new(); ops.len()];
-    for sample in scenarios.iter().flat_map(|it| unit::run(ops, cast, timing, it)) {
+/// Each line's lower median.
+fn medians(samples: Vec<Sample>, lines: usize) -> Vec<Option<Sample>> {
+    let mut lines = vec![Vec::new(); lines];
+    for sample in samples {
         lines[sample.position as usize].push(sample);
     }
     let median = |mut samples: Vec<Sample>| {

@@ -37,6 +37,7 @@ pub(super) enum Kind {
     /// `sent` counts the dwords of data that go with each lane's address.
     Lds {
         service: Service,
+        long_return: bool,
         sent: u64,
     },
     Memory {
@@ -94,7 +95,8 @@ fn classify(it: &Instruction, position: u32, hints: &Hints, timing: &Timing) -> 
             let reads = class == Class::LdsRead || it.mnemonic.contains("swizzle");
             let sent = if reads { 0 } else { dwords };
             let service = timing.banks.service(it, position, 64, hints);
-            (Kind::Lds { service, sent }, SLOT * (1 + sent))
+            let long_return = reads && (it.access_bytes > 8 || it.mnemonic.contains("_tr_"));
+            (Kind::Lds { service, sent, long_return }, SLOT * (1 + sent))
         }
         class if class.is_vector_memory() => {
             let sent = if class == Class::Load { 0 } else { dwords };

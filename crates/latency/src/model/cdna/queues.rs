@@ -6,7 +6,7 @@ use super::scenario::Scenario;
 use super::timing::{SLOT, Timing};
 use crate::model::lds::Service;
 
-/// When a request leaves its wave, and when the wave's counter drops again.
+/// When a request leaves its wave, and when it has been served.
 pub(super) struct Passage {
     pub issue: u64,
     pub done: u64,
@@ -62,10 +62,9 @@ impl Lds {
         pair.served = start + u64::from(service.cycles);
         // The other pair can use the banks meanwhile, unless there are conflicts.
         self.banks_free = arrival.max(self.banks_free) + u64::from(service.cycles - service.least);
-        let done = pair.served + timing.lds_latency;
-        pair.commands.hold(1, done);
+        pair.commands.hold(1, pair.served);
         pair.data.hold(1 + sent, start);
-        Passage { issue, done }
+        Passage { issue, done: pair.served }
     }
 }
 
@@ -76,6 +75,8 @@ pub(super) struct Memory {
     queue: Slots,
     served: u64,
     last_done: u64,
+    /// After a pause the path takes a moment to start.
+    awake: u64,
     last_issue: Option<u64>,
 }
 
@@ -88,10 +89,12 @@ impl Memory {
         timing: &Timing,
         scenario: &Scenario,
     ) -> Passage {
-        let asleep = self.last_issue.is_none_or(|last| now > last + timing.memory_sleep);
-        let awake = now + if asleep { timing.memory_wake } else { 0 };
+        if self.last_issue.is_none_or(|last| now > last + timing.memory_sleep) {
+            self.awake = now + timing.memory_wake;
+        }
         let room = self.queue.free(1, timing.memory_queue);
-        let issue = awake.max(self.bus_free[simd / 2]).max(room).next_multiple_of(SLOT);
+        let issue =
+            now.max(self.awake).max(self.bus_free[simd / 2]).max(room).next_multiple_of(SLOT);
         self.bus_free[simd / 2] = issue + SLOT * (1 + sent);
         let cycles = bytes / timing.memory_bytes_per_cycle.max(1) * scenario.scatter;
         self.served = self.served.max(issue) + cycles;

@@ -5,8 +5,8 @@ use super::timing::{SLOT, Timing};
 use super::unit::Sample;
 use crate::prediction::{Cause, Prediction};
 
-/// For so many instructions after a stall or a matrix instruction, waves are still out of step.
-const WAKE: usize = 3;
+/// For so many instructions after memory or a barrier, the waves of a SIMD often collide.
+const SETTLING: usize = 2;
 
 /// What an instruction comes after, and who else is there.
 #[derive(Debug, Clone, Copy)]
@@ -33,10 +33,11 @@ pub(super) fn predict(
     let near = |count, wanted: fn(Kind) -> bool| {
         setting.before.iter().rev().take(count).any(|op| wanted(op.kind))
     };
-    let after_matrix = near(WAKE, |kind| matches!(kind, Kind::Matrix { .. }));
-    let after_memory = near(WAKE, |kind| {
+    let after_matrix = near(1, |kind| matches!(kind, Kind::Matrix { .. }));
+    let after_memory = near(SETTLING, |kind| {
         matches!(kind, Kind::Memory { .. } | Kind::Barrier | Kind::Wait { vm: Some(_), .. })
     });
+    let after_lds = near(1, |kind| matches!(kind, Kind::Lds { .. } | Kind::Barrier));
     let crowded = setting.waves_on_simd > 1;
     let narrow = op.issue + 4 * SLOT;
     let (least, most, risk) = match op.kind {
@@ -49,14 +50,19 @@ pub(super) fn predict(
         }
         Kind::Barrier if !setting.alone => (op.issue, timing.memory_worst_latency, Cause::Barrier),
         Kind::End => (op.issue, timing.memory_worst_latency, Cause::MemoryWait),
-        Kind::Lds { .. } if !setting.alone => (op.issue, narrow, Cause::LdsQueue),
+        Kind::Lds { sent: 1.., .. } if worst.cycles > op.issue => {
+            (op.issue, worst.cycles + 2 * op.issue, Cause::LdsQueue)
+        }
+        Kind::Lds { .. } if worst.cycles > op.issue || (crowded && after_lds) => {
+            (op.issue, narrow, Cause::LdsQueue)
+        }
         Kind::Matrix { .. } => {
             (min.saturating_sub(SLOT), worst.cycles + 2 * SLOT, Cause::MatrixPipeline)
         }
         Kind::Vector { .. } if after_matrix || best.cause == Cause::MatrixPipeline => {
             (op.issue, narrow.max(best.cycles + SLOT), Cause::MatrixPipeline)
         }
-        Kind::Vector { .. } if after_memory || (crowded && op.issue > SLOT) => {
+        Kind::Vector { .. } if crowded && (after_memory || op.issue > SLOT) => {
             (op.issue, narrow, Cause::OtherWaves)
         }
         _ => (min, best.cycles, if crowded { Cause::OtherWaves } else { Cause::Issue }),

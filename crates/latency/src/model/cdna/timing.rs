@@ -31,9 +31,10 @@ timing! {
     vector_to_scalar, vector_to_memory,
     matrix_passes, matrix_passes_wide, matrix_passes_double,
     matrix_to_vector, matrix_to_lds, matrix_drain, matrix_long_operands,
-    lds_latency, lds_commands, lds_data_slots, lds_typical_load, lds_worst_conflict,
+    lds_latency, lds_long_latency, lds_commands, lds_data_slots, lds_worst_conflict,
     scalar_hit, scalar_miss,
     memory_queue, memory_bytes_per_cycle, memory_wake, memory_sleep,
     memory_hit, memory_latency, memory_worst_latency, memory_worst_scatter,
-    barrier_latency, end_latency, launch_gap,
+    memory_busy_latency, memory_busy_scatter,
+    barrier_latency, end_latency, launch_gap, apart_weight,
 }

@@ -186,11 +186,13 @@ impl Unit<'_> {
                     if shared { simd.matrix } else { start + timing.matrix_to_vector + reading };
                 simd.lds_beside_matrix = start + timing.matrix_to_lds;
             }
-            Kind::Lds { service, sent } => {
+            Kind::Lds { service, sent, long_return } => {
                 let service = scenario.load_banks(service);
                 let passage = self.lds.request(id % SIMDS, now, service, sent, timing);
                 let blame = |other| if service.conflicts() { Cause::BankConflict } else { other };
-                wave.lgkm.push_back((passage.done, blame(Cause::LdsWait)));
+                let latency =
+                    if long_return { timing.lds_long_latency } else { timing.lds_latency };
+                wave.lgkm.push_back((passage.done + latency, blame(Cause::LdsWait)));
                 return latest(now, [(passage.issue, blame(Cause::LdsQueue))]);
             }
             Kind::Memory { bytes, sent } => {
@@ -221,15 +223,18 @@ impl Unit<'_> {
         let jumped = rest.first().is_some_and(|&next| next != position + 1);
         let next = self.next_op(id).map(|next| next.kind);
         let mut end = issued + op.issue;
-        if let Kind::Matrix { long_operands, .. } = op.kind {
-            // A trace ends it early if the next instruction is seen waiting meanwhile.
-            let seen = |next| matches!(next, Kind::Vector { .. } | Kind::Matrix { .. });
-            if long_operands && !next.is_some_and(|next| seen(next) || next.is_immediate()) {
-                end += self.timing.matrix_long_operands;
-            }
+        let reading = match op.kind {
+            Kind::Matrix { long_operands: true, .. } => end + self.timing.matrix_long_operands,
+            _ => end,
+        };
+        // A trace ends the reading of long operands early if it sees the next instruction wait.
+        let seen = |next| matches!(next, Kind::Vector { .. } | Kind::Matrix { .. });
+        if !next.is_some_and(|next| seen(next) || next.is_immediate()) {
+            end = reading;
         }
-        self.samples.push(Sample { position, cycles: end - since, cause });
         self.prepare(id, jumped, issued, end);
+        let cycles = self.waves[id].since.clamp(end, reading) - since;
+        self.samples.push(Sample { position, cycles, cause });
     }
 
     /// Lets a work-group pass its barrier, if all its waves are there or have ended.
