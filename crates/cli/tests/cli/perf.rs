@@ -121,6 +121,55 @@ fn each_result_says_what_limits_it() {
 }
 
 #[test]
+fn a_low_clock_is_named_as_the_limit() {
+    for (clock, limit) in [(1200, "clock"), (2050, "compute")] {
+        let text = log(8192, &[("MT128x128x16_WG32_8_1", "PASSED", 5000.0)]);
+        let (header, row) = text.trim().split_once('\n').unwrap();
+        let text = format!("{header},clock-sys\n{row},{clock}\n");
+        assert_eq!(column(&problem(&text, " --gpu MI300X", 0), "limit"), json!([limit]));
+    }
+}
+
+#[test]
+fn only_what_fits_a_cache_may_come_faster_than_memory() {
+    // Each has the operations of 1024^3. D is 32 MiB in the first, and 2 GiB in the second.
+    let judge = |sizes, time| {
+        let rows = [("MT16x16x16_WG32_8_1", "PASSED", time), ("slow", "PASSED", 9000.0)];
+        let text = log(1024, &rows).replace("1024,1024,1,1024", sizes);
+        let result = &problem(&text, " --gpu MI300X", 0)["results"][0];
+        json!([result["limit"], result["flag"], result["winner"]])
+    };
+    assert_eq!(judge("4096,4096,1,64", 4.0), json!(["cache", null, true]));
+    assert_eq!(judge("32768,32768,1,1", 100.0), json!([null, "over the peak", false]));
+    assert_eq!(judge("32768,32768,1,1", 2000.0), json!(["memory", null, true]));
+}
+
+#[test]
+fn a_short_table_counts_the_failures_that_it_leaves_out() {
+    let mut rows = vec![("MT64x64x16", "FAILED", 300.0); 7];
+    rows.push(("MT32x32x16", "PASSED", 400.0));
+    let text = log(4096, &rows);
+    assert_contains(&stdout(&run(&[("a.log", &text)], "a.log", 0)), "and 2 more failed");
+    assert!(!stdout(&run(&[("a.log", &text)], "a.log --all", 0)).contains("more failed"));
+}
+
+#[test]
+fn a_sweep_shows_all_its_failures() {
+    use rocspec_perf::output::{Detail, Format};
+    let mut rows = vec![("MT64x64x16", "FAILED", 300.0); 7];
+    rows.push(("MT32x32x16", "PASSED", 400.0));
+    for problems in [1, 6] {
+        let text: String = (0..problems).map(|at| log(1000 + at, &rows)).collect();
+        let mut run = rocspec_perf::read::file(&Project::new(&[("a.log", &text)]).path("a.log")).unwrap();
+        run.origin = "sweep".into();
+        let request = <rocspec_perf::Request as clap::Parser>::parse_from(["a.toml"]);
+        let mut table = Vec::new();
+        Format::Table.write_report(&mut table, &request.judge(run).unwrap(), Detail::default()).unwrap();
+        assert_eq!(String::from_utf8(table).unwrap().matches("FAILED").count(), 7 * problems as usize);
+    }
+}
+
+#[test]
 fn solutions_of_one_name_are_told_apart() {
     let rows = [("twin", "PASSED", 300.0), ("twin", "PASSED", 200.0), ("twin #1", "PASSED", 400.0)];
     let found = problem(&log(4096, &rows), "", 0);

@@ -81,7 +81,9 @@ fn section(out: &mut Formatter<'_>, ranking: Ranking<'_>, count: usize, open: bo
         plots::field(out, ranking)?;
         writeln!(out, "</div>")?;
     }
-    writeln!(out, "{}</details>", tables::results(ranking, count).html())
+    let left_out = tables::failures_left_out(ranking, count).map(|it| format!("<p>{it}</p>"));
+    let table = tables::results(ranking, count);
+    writeln!(out, "{}{}</details>", table.html(), left_out.unwrap_or_default())
 }
 
 struct ComparisonBody<'a>(&'a Comparison<'a>);

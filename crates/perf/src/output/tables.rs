@@ -77,14 +77,21 @@ pub(super) fn results(ranking: Ranking<'_>, count: usize) -> Table {
         row
     };
     let others = ranking.others().filter(|it| is_all || it.validation != "SKIPPED");
-    // A sweep on the software GPU has no ranking, and its validation is the whole result.
-    let others = others.take(if ranking.is_simulated() { usize::MAX } else { count });
+    let others = others.take(if ranking.shows_all_failures() { usize::MAX } else { count });
     let ranked = ranking.fastest(count).map(|entry| row(entry, best));
     Table {
         rows: ranked.chain(others.map(|entry| row(entry, None))).collect(),
         ..Table::new(["#", "behind"].into_iter().chain(FIGURES).chain(["solution"]))
     }
     .without_empty_columns()
+}
+
+/// What to say if [`results`] leaves out some that cannot win.
+pub(super) fn failures_left_out(ranking: Ranking<'_>, count: usize) -> Option<String> {
+    let Counts { failed, impossible, .. } = ranking.counts();
+    let more = (failed + impossible).saturating_sub(count);
+    (more > 0 && !ranking.shows_all_failures())
+        .then(|| format!("and {more} more failed or impossible; `--all` lists them"))
 }
 
 /// A row for each of the first `count` problems.
@@ -174,7 +181,7 @@ pub(super) fn totals(report: &Report) -> String {
 /// What to say if only the first `shown` problems are listed.
 pub(super) fn left_out(report: &Report, shown: usize) -> Option<String> {
     let more = report.problems().len().saturating_sub(shown);
-    (more > 0).then(|| format!("and {more} more; --top 1 lists them all"))
+    (more > 0).then(|| format!("and {more} more; `--top N` lists every problem, with its N fastest solutions"))
 }
 
 pub(super) fn verdicts(comparison: &Comparison<'_>) -> Table {

@@ -19,10 +19,12 @@ pub(super) fn write_report(out: &mut dyn Write, report: &Report, detail: Detail)
         for ranking in report.problems() {
             line(out, &format!("\nproblem {}: {}", ranking.index(), ranking.name()))?;
             line(out, &tables::summary(ranking))?;
-            let table = tables::results(ranking, detail.with_ties(count, ranking));
+            let count = detail.with_ties(count, ranking);
+            let table = tables::results(ranking, count);
             if !table.rows.is_empty() {
                 write!(out, "\n{table}")?;
             }
+            tables::failures_left_out(ranking, count).iter().try_for_each(|it| line(out, it))?;
             if let Some(winner) = ranking.winner().filter(|_| ranking.results().len() > 1) {
                 line(out, &format!("\nwinner: {}", winner.solution))?;
             }
@@ -30,6 +32,10 @@ pub(super) fn write_report(out: &mut dyn Write, report: &Report, detail: Detail)
     } else {
         write!(out, "\n{}", tables::winners(report, detail.problems()))?;
         tables::left_out(report, detail.problems()).iter().try_for_each(|it| line(out, it))?;
+        for ranking in report.problems().filter(|it| it.shows_all_failures() && it.counts().failed > 0) {
+            line(out, &format!("\nproblem {}: {}", ranking.index(), ranking.name()))?;
+            write!(out, "{}", tables::results(ranking, 0))?;
+        }
     }
     writeln!(out)?;
     report.notes.iter().try_for_each(|note| line(out, &format!("note: {note}")))?;

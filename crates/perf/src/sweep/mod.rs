@@ -25,6 +25,9 @@ pub use self::worker::serve;
 use crate::chain::{Chain, Key, Start};
 use crate::run::{DeviceClues, Validation};
 
+/// What a sweep's run gives as its origin.
+pub(crate) const ORIGIN: &str = "sweep";
+
 /// The argument on which the program must read [`Settings`] from the rest, and call [`serve`].
 pub const WORKER_COMMAND: &str = "sweep-worker";
 
@@ -116,7 +119,7 @@ fn start(opened: Opened) -> Start {
         memory_bus_bits: known(opened.memory_bus_bits),
         memory_bytes: Some(opened.memory_bytes),
     };
-    Start { origin: "sweep".into(), simulated: opened.simulated, device }
+    Start { origin: ORIGIN.into(), simulated: opened.simulated, device }
 }
 
 fn report(outcome: &Outcome, trial: &str, chain: &mut Chain<'_>) {

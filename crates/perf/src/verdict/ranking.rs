@@ -108,6 +108,12 @@ impl<'a> Ranking<'a> {
         self.report.run.simulated
     }
 
+    /// Whether each failed result matters. In a sweep they are the user's own kernels, while a
+    /// tuner's log has them by the hundred.
+    pub(crate) fn shows_all_failures(self) -> bool {
+        self.is_simulated() || self.report.run.origin == crate::sweep::ORIGIN
+    }
+
     /// The device's peak for its type, if that is certain.
     pub fn peak(self) -> Option<Peak<'a>> {
         self.report.device.as_ref()?.peak(computed_in(&self.trials.problem)?)
