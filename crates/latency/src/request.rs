@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use rocspec_toolchain::{BuildRequest, Language, Toolchain};
 use wildmatch::WildMatch;
 
 use crate::capture::{self, Capture};
 use crate::listing::Listing;
 use crate::model::{Model, ModelError};
 use crate::own::OwnModel;
-use crate::prediction::Hints;
+use crate::prediction::{Hints, Prediction};
 use crate::report::{Instruction, Report, Statistic};
 use crate::schedule::Schedule;
+use crate::source;
 
-const MEANS_ONLY: &str = "this capture has only sums, so `profiler` is a mean, rounded down, and no median; the model predicts medians";
+const MEANS_ONLY: &str = "a stats file has no medians, so its figures are means, rounded down";
 const MOST_KERNELS_NAMED: usize = 20;
 
 /// What to judge, and by which model.
@@ -49,8 +51,11 @@ pub enum Error {
     /// We have no model.
     #[error(transparent)]
     Model(#[from] ModelError),
+    /// HIP source cannot be compiled.
+    #[error(transparent)]
+    Compile(#[from] rocspec_toolchain::Error),
     /// Nothing names the chip. The major version is given if it is known.
-    #[error("{} does not name its chip; pass --arch, such as {}", .0.display(), candidates(*.1))]
+    #[error("{} does not name its chip; pass --arch, one of {}", .0.display(), candidates(*.1))]
     NoArch(PathBuf, Option<u32>),
     /// The input is of another chip.
     #[error("--arch is {asked}, but {} is of {found}", path.display())]
@@ -89,7 +94,33 @@ fn candidates(gfxip: Option<u32>) -> String {
 impl Request {
     /// Reads a capture and judges it, or reads code and predicts it.
     pub fn report(&self, path: &Path) -> Result<Report, Error> {
-        self.judge(&capture::read(path)?)
+        if capture::is_capture(path) {
+            return self.judge(&capture::read(path)?);
+        }
+        let asked = self.arch.as_deref().map(Model::for_arch).transpose()?;
+        let (asked, no_arch) =
+            (asked.as_ref().map(Model::arch), || Error::NoArch(path.into(), None));
+        let is_source = path
+            .extension()
+            .is_some_and(|it| ["hip", "cu", "cpp", "cc"].iter().any(|end| it == *end));
+        let code = if is_source { compile(path, asked.ok_or_else(no_arch)?)? } else { path.into() };
+        let source::Source { listing, schedule, arch } = source::read(&code, asked)?;
+        // `gfx11` stands for its whole family.
+        if let Some((found, asked)) =
+            arch.as_deref().zip(asked).filter(|(found, asked)| !found.starts_with(asked))
+        {
+            return Err(Error::OtherArch {
+                path: path.into(),
+                asked: asked.into(),
+                found: found.into(),
+            });
+        }
+        self.predict(path, arch.as_deref().or(asked).ok_or_else(no_arch)?, &listing, &schedule)
+    }
+
+    /// The profiler's side alone, which needs no architecture.
+    pub fn measure(&self, capture: &Capture) -> Result<Report, Error> {
+        self.finish(measured(capture, vec![None; capture.listing.lines.len()]), &capture.path, None)
     }
 
     /// Holds the model against a capture.
@@ -102,13 +133,7 @@ impl Request {
             return Err(Error::OtherArch { path: path.clone(), asked, found });
         }
         let predictions = model.predict(listing, schedule, &self.hints());
-        let mut report = Report::new(listing, Some(&capture.measured), predictions);
-        report.waves = Some(capture.waves).filter(|count| *count > 0);
-        report.partial.clone_from(&capture.partial);
-        if report.statistic == Some(Statistic::Mean) {
-            report.notes.push(MEANS_ONLY.to_owned());
-        }
-        self.finish(report, path, &model)
+        self.finish(measured(capture, predictions), path, Some(&model))
     }
 
     /// The model's side alone, for the code of `origin` on `arch`.
@@ -121,16 +146,21 @@ impl Request {
     ) -> Result<Report, Error> {
         let model = Model::for_arch(arch)?;
         let predictions = model.predict(listing, schedule, &self.hints());
-        self.finish(Report::new(listing, None, predictions), origin, &model)
+        self.finish(Report::new(listing, None, predictions), origin, Some(&model))
     }
 
     fn hints(&self) -> Hints {
         Hints { lds_stride: self.lds_stride, ..Hints::default() }
     }
 
-    fn finish(&self, mut report: Report, origin: &Path, model: &Model) -> Result<Report, Error> {
+    fn finish(
+        &self,
+        mut report: Report,
+        origin: &Path,
+        model: Option<&Model>,
+    ) -> Result<Report, Error> {
         report.origin = origin.display().to_string();
-        report.arch = model.arch().to_owned();
+        report.arch = model.map(|model| model.arch().to_owned());
         if let Some(name) = &self.kernel {
             select_kernels(&mut report, name)?;
         }
@@ -139,6 +169,24 @@ impl Request {
         }
         Ok(report)
     }
+}
+
+fn measured(capture: &Capture, predictions: Vec<Option<Prediction>>) -> Report {
+    let mut report = Report::new(&capture.listing, Some(&capture.measured), predictions);
+    report.waves = Some(capture.waves).filter(|count| *count > 0);
+    report.partial.clone_from(&capture.partial);
+    if report.statistic == Some(Statistic::Mean) {
+        report.notes.push(MEANS_ONLY.to_owned());
+    }
+    report
+}
+
+/// The assembly of a HIP file's kernels. The user's own ROCm comes first, since it builds what they run.
+fn compile(path: &Path, arch: &str) -> Result<PathBuf, rocspec_toolchain::Error> {
+    let flags = ["--cuda-device-only", "-S", "-gline-tables-only"];
+    let own = Toolchain::system().ok().filter(|toolchain| toolchain.clangxx().exists());
+    let toolchain = own.map_or_else(Toolchain::pinned, Ok)?;
+    Ok(toolchain.compile(&BuildRequest::new(Language::Hip, [path]).flags(flags), arch)?.path)
 }
 
 fn select_kernels(report: &mut Report, name: &str) -> Result<(), Error> {

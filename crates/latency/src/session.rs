@@ -2,11 +2,12 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use rocspec_report::units::read_percent;
 
+use crate::capture;
 use crate::compare::Comparison;
 use crate::output::{Detail, Finding, Format, Subject};
 use crate::report::{Report, Tolerances};
@@ -68,7 +69,7 @@ impl Session {
     /// Reads each input.
     pub fn judge(&self) -> Result<Vec<Report>, Error> {
         self.check_outputs()?;
-        let judge = |path: &PathBuf| match self.request.report(path)? {
+        let judge = |path: &PathBuf| match self.report(path)? {
             Report { statistic: None, origin, .. }
                 if self.new.is_some() || self.tolerances.is_set() =>
             {
@@ -82,6 +83,14 @@ impl Session {
     /// For a caller that makes the report itself. Like [`Self::judge`], it checks the outputs first.
     pub fn request(&self) -> Result<&Request, Error> {
         self.check_outputs().map(|()| &self.request)
+    }
+
+    /// Two captures are held against each other, so they need not say what their chip is.
+    fn report(&self, path: &Path) -> Result<Report, request::Error> {
+        if self.new.is_some() && self.request.arch.is_none() && capture::is_capture(path) {
+            return self.request.measure(&capture::read(path)?);
+        }
+        self.request.report(path)
     }
 
     /// Compares what [`Self::judge`] gave if there are two, and writes the files that were asked for.

@@ -13,6 +13,7 @@ mod init;
 mod install;
 mod instructions;
 mod latency_sources;
+mod latency;
 mod matrix;
 mod other_tools;
 mod own_manifests;

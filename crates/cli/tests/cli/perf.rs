@@ -160,12 +160,18 @@ fn a_sweep_shows_all_its_failures() {
     rows.push(("MT32x32x16", "PASSED", 400.0));
     for problems in [1, 6] {
         let text: String = (0..problems).map(|at| log(1000 + at, &rows)).collect();
-        let mut run = rocspec_perf::read::file(&Project::new(&[("a.log", &text)]).path("a.log")).unwrap();
+        let mut run =
+            rocspec_perf::read::file(&Project::new(&[("a.log", &text)]).path("a.log")).unwrap();
         run.origin = "sweep".into();
         let request = <rocspec_perf::Request as clap::Parser>::parse_from(["a.toml"]);
         let mut table = Vec::new();
-        Format::Table.write_report(&mut table, &request.judge(run).unwrap(), Detail::default()).unwrap();
-        assert_eq!(String::from_utf8(table).unwrap().matches("FAILED").count(), 7 * problems as usize);
+        Format::Table
+            .write_report(&mut table, &request.judge(run).unwrap(), Detail::default())
+            .unwrap();
+        assert_eq!(
+            String::from_utf8(table).unwrap().matches("FAILED").count(),
+            7 * problems as usize
+        );
     }
 }
 

@@ -9,6 +9,7 @@ mod formats;
 mod instructions;
 mod latency_blind;
 mod latency_captures;
+mod latency;
 mod nvbench;
 mod perf;
 mod perf_model;
@@ -32,6 +33,7 @@ fn main() {
         formats::TESTS,
         latency_blind::TESTS,
         latency_captures::TESTS,
+        latency::TESTS,
         nvbench::TESTS,
         perf::TESTS,
         perf_model::TESTS,

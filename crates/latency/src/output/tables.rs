@@ -47,8 +47,8 @@ pub(super) fn conditions(subject: &Subject<'_>) -> Vec<String> {
         };
         let model = report.own_model.as_ref().map(|name| format!(", against {name}"));
         let mark = if report.partial.is_empty() { "" } else { " (PARTIAL)" };
-        let Report { origin, arch, .. } = report;
-        format!("{origin}{mark} on {arch}{waves}: {kind}{}", model.unwrap_or_default())
+        let arch = report.arch.as_ref().map(|arch| format!(" on {arch}")).unwrap_or_default();
+        format!("{}{mark}{arch}{waves}: {kind}{}", report.origin, model.unwrap_or_default())
     };
     match subject {
         Subject::Report(report) => vec![describe(report)],
@@ -174,7 +174,7 @@ pub(super) fn totals(subject: &Subject<'_>) -> Vec<Vec<(&'static str, String)>> 
             let Totals { compared, wrong, sum, abs_sum, surprises } = report.totals();
             let totals = match report.statistic {
                 None => {
-                    vec![("predicted cycles, each instruction once:", report.cycles().to_string())]
+                    vec![("cycles if each runs once", report.cycles().to_string())]
                 }
                 Some(_) => vec![
                     ("wrong", of(wrong, compared)),

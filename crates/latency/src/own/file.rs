@@ -146,6 +146,9 @@ fn number(name: &str, cell: &str) -> Result<Option<u64>, String> {
         Some(digits) => u64::from_str_radix(digits, 16),
         None => whole.unwrap_or(cell).parse(),
     };
+    let scientific =
+        cell.parse::<f64>().ok().filter(|it| cell.contains(['e', 'E']) && *it == *it as u32 as f64);
+    let number = number.or_else(|why| scientific.map(|it| it as u64).ok_or(why));
     let complaint =
         |_| format!("the {name} must be a plain whole number, not `{}`", cell.escape_debug());
     number.map(Some).map_err(complaint)

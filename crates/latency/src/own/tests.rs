@@ -51,8 +51,12 @@ fn assert_aligned(model: &OwnModel) {
 
 #[test]
 fn comments_hidden_instructions_and_untaken_paths_shift_nothing() {
-    let lists: [&[usize]; 4] =
-        [&[0, 1, 2, 3, 4, 5, 6, 7, 8], &[0, 1, 2, 3, 5, 6, 7, 8], &[0, 1, 5, 6, 7, 8], &[0, 1, 4, 5, 6, 7]];
+    let lists: [&[usize]; 4] = [
+        &[0, 1, 2, 3, 4, 5, 6, 7, 8],
+        &[0, 1, 2, 3, 5, 6, 7, 8],
+        &[0, 1, 5, 6, 7, 8],
+        &[0, 1, 4, 5, 6, 7],
+    ];
     let spellings: [fn(&str) -> String; 4] = [
         str::to_owned,
         align::opcode,
@@ -62,7 +66,9 @@ fn comments_hidden_instructions_and_untaken_paths_shift_nothing() {
     for (positions, spell) in lists.into_iter().flat_map(|it| spellings.map(|spell| (it, spell))) {
         let mut model = model(positions, spell);
         for text in ["", "// a comment", "; another", "label:", ".p2align 8"] {
-            model.lines.insert(2, OwnLine { text: text.into(), cycles: Some(0), ..OwnLine::default() });
+            model
+                .lines
+                .insert(2, OwnLine { text: text.into(), cycles: Some(0), ..OwnLine::default() });
         }
         assert_aligned(&model);
     }

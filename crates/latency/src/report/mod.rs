@@ -22,8 +22,8 @@ use crate::request::Error;
 pub struct Report {
     /// What was read.
     pub origin: String,
-    /// The architecture of the model.
-    pub arch: String,
+    /// The architecture of our model, unless that had no part.
+    pub arch: Option<String>,
     /// The name of the user's model, if it stands in for ours.
     pub own_model: Option<String>,
     /// What [`Instruction::profiler`] is. `None` for a prediction, where nothing was measured.

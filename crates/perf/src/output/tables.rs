@@ -181,7 +181,9 @@ pub(super) fn totals(report: &Report) -> String {
 /// What to say if only the first `shown` problems are listed.
 pub(super) fn left_out(report: &Report, shown: usize) -> Option<String> {
     let more = report.problems().len().saturating_sub(shown);
-    (more > 0).then(|| format!("and {more} more; `--top N` lists every problem, with its N fastest solutions"))
+    (more > 0).then(|| {
+        format!("and {more} more; `--top N` lists every problem, with its N fastest solutions")
+    })
 }
 
 pub(super) fn verdicts(comparison: &Comparison<'_>) -> Table {

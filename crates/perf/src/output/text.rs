@@ -32,7 +32,9 @@ pub(super) fn write_report(out: &mut dyn Write, report: &Report, detail: Detail)
     } else {
         write!(out, "\n{}", tables::winners(report, detail.problems()))?;
         tables::left_out(report, detail.problems()).iter().try_for_each(|it| line(out, it))?;
-        for ranking in report.problems().filter(|it| it.shows_all_failures() && it.counts().failed > 0) {
+        for ranking in
+            report.problems().filter(|it| it.shows_all_failures() && it.counts().failed > 0)
+        {
             line(out, &format!("\nproblem {}: {}", ranking.index(), ranking.name()))?;
             write!(out, "{}", tables::results(ranking, 0))?;
         }
