@@ -83,12 +83,22 @@ impl Scale {
     }
 }
 
-fn open_listing(out: &mut Formatter<'_>, legend: &str, headings: &[&str]) -> fmt::Result {
+fn open_listing(
+    out: &mut Formatter<'_>,
+    legend: &str,
+    filter: Option<&str>,
+    headings: &[&str],
+) -> fmt::Result {
+    writeln!(out, r#"<h2>Listing</h2><p class="faint">{legend} The scale is logarithmic.</p>"#)?;
+    if let Some(label) = filter {
+        writeln!(
+            out,
+            r#"<input type="checkbox" id="marked"> <label for="marked">{label}</label>"#
+        )?;
+    }
     writeln!(
         out,
-        r#"<h2>Listing</h2><p class="faint">{legend} The scale is logarithmic.</p>
-<input type="checkbox" id="marked"> <label for="marked">Only the coloured lines</label>
-<table class="listing"><thead><tr><th>#</th><th class="text">instruction</th><th class="text">cycles</th>"#
+        r#"<table class="listing"><thead><tr><th>#</th><th class="text">instruction</th><th class="text">cycles</th>"#
     )?;
     headings.iter().try_for_each(|heading| write!(out, "<th>{heading}</th>"))?;
     writeln!(out, r#"<th class="text">source</th></tr></thead><tbody>"#)
@@ -120,7 +130,7 @@ fn listing(out: &mut Formatter<'_>, report: &Report) -> fmt::Result {
     } else {
         ("The bar is the model's figure, and the band its range.", &["model", "range"])
     };
-    open_listing(out, legend, headings)?;
+    open_listing(out, legend, is_measured.then_some("Only the surprises"), headings)?;
     let scale = Scale::up_to(report.executed().map(|it| it.profiler.or(it.model_max)));
     let mut kernel = None;
     for it in report.listed() {
@@ -152,7 +162,7 @@ fn listing(out: &mut Formatter<'_>, report: &Report) -> fmt::Result {
 
 fn changes(out: &mut Formatter<'_>, comparison: &Comparison<'_>) -> fmt::Result {
     let legend = "The bar is the new figure, and the tick the old. Slower or added is red; faster or removed, green.";
-    open_listing(out, legend, &["old", "new", "delta"])?;
+    open_listing(out, legend, Some("Only the changes"), &["old", "new", "delta"])?;
     let sides = comparison.changes.iter().flat_map(|it| [it.old, it.new]);
     let scale = Scale::up_to(sides.map(|side| comparison.latency(side)));
     for change in &comparison.changes {
