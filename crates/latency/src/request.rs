@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rocspec_toolchain::{BuildRequest, Language, Toolchain};
+use rocspec_launch::{BackendChoice, BuildRequest, Language, Launcher, Target};
 use wildmatch::WildMatch;
 
 use crate::capture::{self, Capture};
@@ -53,7 +53,7 @@ pub enum Error {
     Model(#[from] ModelError),
     /// HIP source cannot be compiled.
     #[error(transparent)]
-    Compile(#[from] rocspec_toolchain::Error),
+    Compile(#[from] rocspec_launch::Error),
     /// Nothing names the chip. The major version is given if it is known.
     #[error("{} does not name its chip; pass --arch, one of {}", .0.display(), candidates(*.1))]
     NoArch(PathBuf, Option<u32>),
@@ -181,12 +181,11 @@ fn measured(capture: &Capture, predictions: Vec<Option<Prediction>>) -> Report {
     report
 }
 
-/// The assembly of a HIP file's kernels. The user's own ROCm comes first, since it builds what they run.
-fn compile(path: &Path, arch: &str) -> Result<PathBuf, rocspec_toolchain::Error> {
+/// The assembly of a HIP file's kernels, from the compiler and the headers of `rocspec build`.
+fn compile(path: &Path, arch: &str) -> Result<PathBuf, rocspec_launch::Error> {
     let flags = ["--cuda-device-only", "-S", "-gline-tables-only"];
-    let own = Toolchain::system().ok().filter(|toolchain| toolchain.clangxx().exists());
-    let toolchain = own.map_or_else(Toolchain::pinned, Ok)?;
-    Ok(toolchain.compile(&BuildRequest::new(Language::Hip, [path]).flags(flags), arch)?.path)
+    let launcher = Launcher::new(&Target::resolve_one(BackendChoice::Auto, None)?)?;
+    Ok(launcher.compile_for(&BuildRequest::new(Language::Hip, [path]).flags(flags), arch)?.path)
 }
 
 fn select_kernels(report: &mut Report, name: &str) -> Result<(), Error> {

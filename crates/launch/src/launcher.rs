@@ -174,7 +174,8 @@ impl Launcher {
         Ok(built.warnings()?)
     }
 
-    fn compile_for(&self, request: &BuildRequest, arch: &str) -> Result<Built, Error> {
+    /// Builds `request` for `arch`, which need not be the target's, and leaves the result in the cache.
+    pub fn compile_for(&self, request: &BuildRequest, arch: &str) -> Result<Built, Error> {
         let (include, lib) = (self.roctx.join("include"), self.roctx.join("lib"));
         let word = OsStr::new;
         // Before the user's flags, so that these win over AMD's in a ROCm that those name.

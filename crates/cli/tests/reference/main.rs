@@ -7,9 +7,9 @@
 
 mod formats;
 mod instructions;
+mod latency;
 mod latency_blind;
 mod latency_captures;
-mod latency;
 mod nvbench;
 mod perf;
 mod perf_model;

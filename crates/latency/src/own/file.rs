@@ -26,7 +26,10 @@ impl OwnModel {
     /// Reads CSV with the columns `instruction` and `cycles`, or JSON objects with those fields.
     /// `address`, `min` and `max` are optional.
     pub fn read(path: &Path) -> input::Result<Self> {
-        let lines = parse(&input::text(path)?).map_err(|why| malformed(path, why))?;
+        let text = input::text(path)?;
+        let is_json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        let lines = if is_json { from_json(&text).and_then(with_cycles) } else { parse(&text) };
+        let lines = lines.map_err(|why| malformed(path, why))?;
         Ok(Self { name: path.display().to_string(), lines })
     }
 }
@@ -35,7 +38,10 @@ pub(super) fn parse(text: &str) -> Result<Vec<OwnLine>, String> {
     // The CSV library counts only line feeds as lines.
     let text = &text.replace("\r\n", "\n").replace('\r', "\n");
     let is_json = text.trim_start().starts_with(['[', '{']);
-    let lines = if is_json { from_json(text) } else { from_csv(text) }?;
+    with_cycles(if is_json { from_json(text) } else { from_csv(text) }?)
+}
+
+fn with_cycles(lines: Vec<OwnLine>) -> Result<Vec<OwnLine>, String> {
     if lines.iter().all(|line| line.cycles.is_none()) {
         return Err("no instruction has cycles".to_owned());
     }

@@ -4,6 +4,8 @@ mod file;
 #[cfg(test)]
 mod tests;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::align::{self, Pair};
 use crate::report::Instruction;
 
@@ -53,8 +55,11 @@ impl OwnModel {
     pub(crate) fn align(&self, instructions: &[Instruction]) -> Vec<Pair> {
         let is_shown = |text: &str| !HIDDEN.contains(&align::opcode(text).as_str());
         let has_addresses = instructions.iter().all(|it| it.address.is_some());
+        let hidden = instructions.iter().filter(|it| !is_shown(&it.text));
+        let hidden: BTreeSet<_> = hidden.filter_map(|it| it.address).collect();
         let ours = positions(&self.lines, |line| {
-            let is_bare = line.text.is_empty() && line.address.is_some();
+            let is_bare =
+                line.text.is_empty() && line.address.is_some_and(|it| !hidden.contains(&it));
             is_shown(&line.text) && (is_bare || !align::code(&line.text).is_empty())
         });
         let all = positions(instructions, |it| is_shown(&it.text));
@@ -102,8 +107,7 @@ impl OwnModel {
             .map(|&at| &instructions[at])
             .map(|it| key(it.address, &it.text))
             .collect();
-        let mut opcodes = std::collections::BTreeMap::new();
-        opcodes.extend(right.iter().cloned());
+        let opcodes: BTreeMap<_, _> = right.iter().cloned().collect();
         let left =
             ours.iter().map(|&at| &self.lines[at]).map(|line| match opcodes.get(&line.address) {
                 Some(opcode) if line.text.is_empty() => (line.address, opcode.clone()),
