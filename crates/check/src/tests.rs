@@ -175,6 +175,21 @@ fn what_is_false_fails_and_says_why() {
 }
 
 #[test]
+fn only_the_times_of_an_unmeasured_kind_are_skipped() {
+    let mut rows = trace();
+    add(&mut rows, &kinds::INSTRUCTION, "s_nop 0 | id=1 model=4");
+    rows.mark_unmeasured(&kinds::INSTRUCTION, "no decoder".to_owned());
+    for (expectation, expected) in [
+        ("instruction = '*', each = { model = 4, delta = 0 }", "hs"),
+        ("instruction = '*', where = { delta = '!= 0' }, count = 0", "s"),
+        ("instruction = '*', each = { model = 8 }", "f"),
+        ("kernel = 'fft', each = { duration = '< 5ms' }", "h"),
+    ] {
+        assert_eq!(letters(&run(expectation, &mut rows)), expected, "{expectation}");
+    }
+}
+
+#[test]
 fn simulated_time_is_skipped_and_never_passes() {
     let mut rows = trace();
     rows.simulated = true;

@@ -19,8 +19,8 @@ expect = [
 
 [[test]]
 name = "executions"
-latency = ["captures/gfx1201/gemm", "--arch", "gfx1201"]
-expect = [{ instruction = "v_wmma_*", min = { profiler = 16 } }]
+latency = ["captures/gfx1201/handwritten", "--arch", "gfx1201"]
+expect = [{ instruction = "v_wmma_f*", max = { profiler = 16 } }]
 
 [[test]]
 name = "trimmed"

@@ -9,7 +9,7 @@ const NO_LIBRARY_HOOK: &str =
     "that library's calls are not traced, though its kernels and copies are";
 const NO_DRIVER_EVENTS: &str = "the driver's events are not traced";
 const NO_SAMPLING: &str = "there is no sampling";
-const NO_THREAD_TRACE: &str = "there is no thread trace";
+const NO_THREAD_TRACE: &str = "thread traces are taken by `rocspec latency`";
 const NO_ATTACHING: &str = "a running process cannot be attached to";
 const NO_BUFFER: &str = "the Perfetto file is streamed, so no buffer can fill";
 const OWN_ROCM: &str = "`rocspec doctor` shows which ROCm is used";
