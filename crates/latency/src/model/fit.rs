@@ -7,8 +7,6 @@ use super::{Basis, Family, Model, ModelError, Parameters};
 use crate::capture::Capture;
 use crate::prediction::Hints;
 
-/// The search rarely moves after its second pass through the parameters.
-const PASSES: usize = 2;
 /// What an error of a factor of e counts beside a miss, so that a near miss beats a wild one.
 const ERROR_WEIGHT: f64 = 0.5;
 
@@ -34,7 +32,7 @@ impl<'a> Fitter<'a> {
     /// The model fitted to the captures whose indices `include` accepts.
     ///
     /// Each fitted parameter starts at the first value of its `search`, whatever value it had. Then
-    /// each in turn takes the value that does best while the others stay.
+    /// each in turn takes the value that does best while the others stay, until none moves.
     pub fn fit(&mut self, include: impl Fn(usize) -> bool) -> Result<Model, ModelError> {
         let chosen: Vec<_> = (0..self.captures.len()).filter(|&index| include(index)).collect();
         let mut parameters = self.model.parameters().clone();
@@ -48,13 +46,18 @@ impl<'a> Fitter<'a> {
             searches.push((name.clone(), search));
         }
         let mut least = self.loss(&parameters, &chosen)?;
-        for (name, search) in searches.iter().cycle().take(PASSES * searches.len()) {
+        let mut settled = 0;
+        for (name, search) in searches.iter().cycle() {
+            if settled == searches.len() {
+                break;
+            }
+            settled += 1;
             for &value in search {
                 let mut trial = parameters.clone();
                 trial.0.entry(name.clone()).and_modify(|it| it.value = value);
                 let loss = self.loss(&trial, &chosen)?;
                 if loss < least {
-                    (least, parameters) = (loss, trial);
+                    (least, parameters, settled) = (loss, trial, 1);
                 }
             }
         }

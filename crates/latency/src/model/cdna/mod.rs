@@ -6,6 +6,9 @@ mod op;
 mod queues;
 mod range;
 mod scenario;
+mod state;
+#[cfg(test)]
+mod tests;
 mod timing;
 mod unit;
 

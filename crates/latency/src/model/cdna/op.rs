@@ -158,7 +158,7 @@ fn matrix(it: &Instruction, timing: &Timing) -> Kind {
     };
     let passes = match rows {
         32 => passes * 2,
-        4 if double => passes / 2,
+        4 if double => timing.matrix_passes_wide / 2,
         4 => passes / 4,
         _ => passes,
     };

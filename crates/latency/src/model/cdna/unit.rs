@@ -1,13 +1,13 @@
 //! Runs the waves of one compute unit on one clock, and notes what a trace would say of them.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::BinaryHeap;
 
 use super::cast::{Cast, SIMDS};
-use super::fetch::Fetch;
 use super::op::{Kind, Op};
 use super::queues::{Lds, Memory, ScalarCache};
 use super::scenario::Scenario;
+use super::state::{Simd, Until, Wave, drain, latest};
 use super::timing::{SLOT, Timing};
 use crate::prediction::Cause;
 
@@ -17,46 +17,6 @@ pub(super) struct Sample {
     pub position: u32,
     pub cycles: u64,
     pub cause: Cause,
-}
-
-/// A time, and why it is not earlier.
-type Until = (u64, Cause);
-
-fn latest<const N: usize>(now: u64, limits: [Until; N]) -> Until {
-    limits.into_iter().fold((now, Cause::Issue), |a, b| if b.0 > a.0 { b } else { a })
-}
-
-#[derive(Debug, Default)]
-struct Wave<'a> {
-    /// What it has still to run.
-    path: &'a [u32],
-    /// When the latency of the first of those began.
-    since: u64,
-    /// What last held that one up.
-    held_by: Option<Cause>,
-    /// When it tries that one next.
-    now: u64,
-    in_memory: bool,
-    at_barrier: bool,
-    fetch: Fetch,
-    /// When the vector unit's results allow a scalar instruction, and one for the LDS or memory.
-    scalar_ready: u64,
-    memory_ready: u64,
-    /// When each operation that a counter counts is done, oldest first.
-    vm: VecDeque<Until>,
-    lgkm: VecDeque<Until>,
-}
-
-/// When each part of a SIMD is free.
-#[derive(Debug, Default, Clone, Copy)]
-struct Simd {
-    scalar: u64,
-    vector: u64,
-    matrix: u64,
-    /// These three, as far as the last matrix instruction goes.
-    beside_matrix: u64,
-    after_matrix: u64,
-    lds_beside_matrix: u64,
 }
 
 struct Unit<'a> {
@@ -125,7 +85,7 @@ impl Unit<'_> {
     fn attempt(&mut self, id: usize) {
         let Some(op) = self.next_op(id) else { return };
         let now = self.waves[id].now;
-        let (free, cause) = self.simd_free(op, &self.simds[id % SIMDS], now);
+        let (free, cause) = self.simds[id % SIMDS].free(op, now);
         if free > now {
             self.waves[id].held_by = Some(cause);
             self.waves[id].now = free.next_multiple_of(SLOT);
@@ -137,25 +97,6 @@ impl Unit<'_> {
         }
         let issued = self.issue(op, id, now);
         self.retire(op, id, issued);
-    }
-
-    fn simd_free(&self, op: Op, simd: &Simd, now: u64) -> Until {
-        let vector = (simd.vector, Cause::OtherWaves);
-        let matrix = |time| (time, Cause::MatrixPipeline);
-        match op.kind {
-            Kind::Scalar | Kind::ScalarMemory { .. } => {
-                latest(now, [(simd.scalar, Cause::OtherWaves)])
-            }
-            Kind::Vector { exclusive: true, .. } => {
-                latest(now, [matrix(simd.after_matrix), vector])
-            }
-            Kind::Vector { .. } => latest(now, [matrix(simd.beside_matrix), vector]),
-            Kind::Matrix { .. } => {
-                latest(now, [matrix(simd.matrix.saturating_sub(op.issue - SLOT)), vector])
-            }
-            Kind::Lds { .. } => latest(now, [matrix(simd.lds_beside_matrix)]),
-            _ => latest(now, []),
-        }
     }
 
     /// Takes what `op` needs, and says when it issues.
@@ -249,10 +190,4 @@ impl Unit<'_> {
             }
         }
     }
-}
-
-/// When no more than `left` of a counter's operations are under way.
-fn drain(counter: &mut VecDeque<Until>, left: Option<u32>) -> Until {
-    let count = left.map_or(0, |left| counter.len().saturating_sub(left as usize));
-    counter.drain(..count).max().unwrap_or((0, Cause::Issue))
 }
