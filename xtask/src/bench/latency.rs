@@ -53,6 +53,12 @@ fn score_chip(board: &mut Scoreboard, family: Family, chip: &str, folder: &Path)
     let captures = read_all(folder)?;
     let shipped = Model::for_arch(chip)?;
     let mut fitter = Fitter::new(&shipped, captures.iter().map(|(_, capture)| capture));
+    for (name, fitted) in &fitter.fit(|_| true)?.parameters().0 {
+        let (fitted, shipped) = (fitted.value, shipped.parameters().get(name)?);
+        if fitted != shipped {
+            println!("  {chip}: all captures give `{name}` {fitted}, but its file says {shipped}");
+        }
+    }
     for kernel in captures.iter().map(|(kernel, _)| kernel).collect::<BTreeSet<_>>() {
         let model = fitter.fit(|index| captures[index].0 != *kernel)?;
         for (_, capture) in captures.iter().filter(|(name, _)| name == kernel) {

@@ -91,3 +91,39 @@ fn loss(predicted: &[Option<u64>], capture: &Capture) -> f64 {
         .map(|(best, median)| 1.0 + ERROR_WEIGHT * (best as f64 / median.max(1) as f64).ln().abs())
         .sum()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::capture::Format;
+    use crate::listing::{Line, Listing};
+    use crate::measured::Measured;
+    use crate::schedule::{Schedule, Wave};
+
+    /// A made-up trace of one `v_exp_f32`.
+    fn capture(median: u64) -> Capture {
+        let line = Line { text: "v_exp_f32 v0, v1".to_owned(), ..Line::default() };
+        Capture {
+            path: "made-up".into(),
+            format: Format::Folder,
+            listing: Listing { lines: vec![line] },
+            schedule: Schedule { waves: vec![Wave { path: [0].into(), ..Wave::default() }] },
+            measured: vec![Measured { hits: 1, median: Some(median), ..Measured::default() }],
+            waves: 1,
+            gfxip: None,
+            partial: Vec::new(),
+        }
+    }
+
+    #[test]
+    fn only_the_included_captures_decide_and_the_shipped_values_do_not() {
+        let (shipped, captures) = (Model::for_arch("gfx950").unwrap(), [4, 16].map(capture));
+        let mut fitter = Fitter::new(&shipped, &captures);
+        let values = |model: &Model| {
+            ["transcendental_issue", "swap_issue"].map(|name| model.parameters().get(name).unwrap())
+        };
+        assert_eq!(values(&shipped), [8, 8]);
+        assert_eq!(values(&fitter.fit(|index| index == 0).unwrap()), [4, 4]);
+        assert_eq!(values(&fitter.fit(|index| index == 1).unwrap()), [16, 4]);
+    }
+}

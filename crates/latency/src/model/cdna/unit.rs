@@ -49,7 +49,7 @@ pub(super) fn run(ops: &[Op], cast: &Cast, timing: &Timing, scenario: &Scenario)
     for (id, path) in cast.paths.iter().take(scenario.waves).enumerate() {
         unit.waves.push(Wave { path, ..Wave::default() });
         let launch = (id / SIMDS) as u64 * timing.launch_gap + (id % SIMDS) as u64 * SLOT;
-        unit.prepare(id, true, launch, launch);
+        unit.prepare(id, true, launch, launch + timing.fetch_latency.next_multiple_of(SLOT));
     }
     while let Some(Reverse((_, id))) = unit.turns.pop() {
         unit.attempt(id);
@@ -64,7 +64,9 @@ impl Unit<'_> {
 
     /// Books the first attempt at a wave's next instruction. A trace calls the time before it idle.
     fn prepare(&mut self, id: usize, jumped: bool, issued: u64, end: u64) {
-        let Some(op) = self.next_op(id) else { return self.release(id / SIMDS, end) };
+        let Some(op) = self.next_op(id) else {
+            return self.release(id / SIMDS, self.waves[id].now);
+        };
         let wave = &mut self.waves[id];
         let operands = match op.kind {
             Kind::Scalar | Kind::ScalarMemory { .. } | Kind::Branch => wave.scalar_ready,
