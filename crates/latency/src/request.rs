@@ -184,7 +184,9 @@ fn measured(capture: &Capture, predictions: Vec<Option<Prediction>>) -> Report {
 /// The assembly of a HIP file's kernels, from the compiler and the headers of `rocspec build`.
 fn compile(path: &Path, arch: &str) -> Result<PathBuf, rocspec_launch::Error> {
     let flags = ["--cuda-device-only", "-S", "-gline-tables-only"];
-    let launcher = Launcher::new(&Target::resolve_one(BackendChoice::Auto, None)?)?;
+    // Nothing will run, so the notice that `auto` gives of the software GPU would mislead.
+    let target = |backend| Target::resolve_one(backend, None);
+    let launcher = Launcher::new(&target(BackendChoice::Amd).or_else(|_| target(BackendChoice::Sim))?)?;
     Ok(launcher.compile_for(&BuildRequest::new(Language::Hip, [path]).flags(flags), arch)?.path)
 }
 
