@@ -1,8 +1,10 @@
 //! The arguments of `rocspec latency`, which a manifest's `latency` takes too.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rocspec_launch::{BackendChoice, BuildRequest, Language, Launcher, Target};
+use rocspec_trace::names::KernelName;
 use wildmatch::WildMatch;
 
 use crate::capture::{self, Capture};
@@ -10,7 +12,7 @@ use crate::listing::Listing;
 use crate::model::{Model, ModelError};
 use crate::own::OwnModel;
 use crate::prediction::{Hints, Prediction};
-use crate::report::{Instruction, Report, Statistic};
+use crate::report::{Report, Statistic};
 use crate::schedule::Schedule;
 use crate::source;
 
@@ -186,19 +188,24 @@ fn compile(path: &Path, arch: &str) -> Result<PathBuf, rocspec_launch::Error> {
     let flags = ["--cuda-device-only", "-S", "-gline-tables-only"];
     // Nothing will run, so the notice that `auto` gives of the software GPU would mislead.
     let target = |backend| Target::resolve_one(backend, None);
-    let launcher = Launcher::new(&target(BackendChoice::Amd).or_else(|_| target(BackendChoice::Sim))?)?;
+    let launcher =
+        Launcher::new(&target(BackendChoice::Amd).or_else(|_| target(BackendChoice::Sim))?)?;
     Ok(launcher.compile_for(&BuildRequest::new(Language::Hip, [path]).flags(flags), arch)?.path)
 }
 
 fn select_kernels(report: &mut Report, name: &str) -> Result<(), Error> {
-    let fits =
-        |glob: &WildMatch, it: &Instruction| it.kernel.as_ref().is_some_and(|it| glob.matches(it));
-    let globs = [WildMatch::new(name), WildMatch::new(&format!("*{name}*"))];
-    let Some(glob) = globs.iter().find(|glob| report.executed().any(|it| fits(glob, it))) else {
-        let mut names: Vec<_> = report.executed().filter_map(|it| it.kernel.clone()).collect();
-        names.dedup();
+    let ran: BTreeSet<_> = report.executed().filter_map(|it| it.kernel.clone()).collect();
+    let fitting = |glob: &str| {
+        let fits = |symbol: &&String| {
+            let KernelName { mangled, full, short, .. } = KernelName::new(symbol);
+            [mangled, full, short].iter().any(|it| WildMatch::new(glob).matches(it))
+        };
+        Some(ran.iter().filter(fits).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+    };
+    let Some(kept) = fitting(name).or_else(|| fitting(&format!("*{name}*"))) else {
+        let names = ran.iter().map(|symbol| KernelName::new(symbol).full).collect();
         return Err(Error::NoKernel(name.to_owned(), names));
     };
-    report.retain(|it| fits(glob, it));
+    report.retain(|it| it.kernel.as_ref().is_some_and(|symbol| kept.contains(&symbol)));
     Ok(())
 }

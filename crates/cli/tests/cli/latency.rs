@@ -144,16 +144,17 @@ fn two_captures_are_compared_though_their_code_differs() {
 #[test]
 fn code_is_predicted_and_nothing_reads_as_measured() {
     let project = project();
-    project.write("a.hip", "#include <rocprofiler-sdk-roctx/roctx.h>\n#include <hip/hip_runtime.h>\n__global__ void twice(float* x) {\n  x[threadIdx.x] *= 2;\n}\n");
+    project.write("a.hip", "#include <rocprofiler-sdk-roctx/roctx.h>\n#include <hip/hip_runtime.h>\n__global__ void twice(float* x) {\n  x[threadIdx.x] *= 2;\n}\n__global__ void twice_more() {}\n");
     project.write("a.s", "v_mov_b32 v0, 1 ; one\ns_endpgm\n");
     let found = document(&project, "a.s --arch gfx942", 0);
     let first =
         ["hits", "profiler", "delta", "model"].map(|field| &found["instructions"][0][field]);
     assert_eq!(json!(first), json!([null, null, null, 4]));
     let table = stdout(&run(&project, "a.hip --arch gfx942 --kernel twice", 0));
-    for part in ["nothing measured", "global_store_dword", "a.hip:4"] {
+    for part in ["nothing measured", "\ntwice(float*):\n", "global_store_dword", "a.hip:4"] {
         assert_contains(&table, part);
     }
+    assert!(!table.contains("twice_more"), "{table}");
 }
 
 #[test]

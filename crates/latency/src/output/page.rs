@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use rocspec_report::markup::Html;
 use rocspec_report::{Page, plot};
+use rocspec_trace::names::KernelName;
 
 use super::tables::{self, count, signed};
 use super::{Detail, Finding, Subject};
@@ -136,7 +137,8 @@ fn listing(out: &mut Formatter<'_>, report: &Report) -> fmt::Result {
     for it in report.listed() {
         if let Some(name) = it.kernel.as_ref().filter(|name| kernel.replace(*name) != Some(name)) {
             let span = headings.len() + 4;
-            writeln!(out, r#"<tr class="kernel"><td colspan="{span}">{}</td></tr>"#, Html(name))?;
+            let name = Html(KernelName::new(name).full);
+            writeln!(out, r#"<tr class="kernel"><td colspan="{span}">{name}</td></tr>"#)?;
         }
         let class = match it {
             Instruction { executed: false, .. } => "absent",

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use rocspec_report::markup::printable;
+use rocspec_trace::names::KernelName;
 
 use super::{Detail, Finding, Subject, tables};
 use crate::compare::{Change, Comparison};
@@ -38,7 +39,11 @@ fn listing(report: &Report, detail: Detail) -> Vec<String> {
     for instruction in report.listed().filter(|it| it.executed || detail.all) {
         if kernel.replace(&instruction.kernel) != Some(&instruction.kernel) {
             lines.push(
-                instruction.kernel.as_ref().map(|name| format!("\n{name}:")).unwrap_or_default(),
+                instruction
+                    .kernel
+                    .as_ref()
+                    .map(|name| format!("\n{}:", KernelName::new(name).full))
+                    .unwrap_or_default(),
             );
         }
         let range = tables::range(instruction).filter(|_| instruction.hits.is_none());
