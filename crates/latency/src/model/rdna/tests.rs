@@ -69,3 +69,9 @@ fn matrix_instructions_stall_once_their_queue_is_full() {
     assert_eq!(predictions[3].best, 16);
     assert_eq!((predictions[11].best, predictions[11].cause), (31, Cause::MatrixPipeline));
 }
+
+#[test]
+fn other_waves_hold_up_only_the_start_of_a_vector_run() {
+    let predictions = predict("gfx1100", &["v_mov_b32 v0, 0", "v_mov_b32 v1, 0"], 4, None);
+    assert_eq!([predictions[0].max, predictions[1].max], [7, 1]);
+}

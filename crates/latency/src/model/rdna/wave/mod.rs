@@ -142,6 +142,8 @@ impl<'a> Wave<'a> {
         if self.after_hint && self.previous.is_some_and(Operation::is_immediate) {
             attempt = attempt.max(self.issued + 2);
         }
+        let continues = self.previous.is_some_and(|it| it.instruction.class.is_vector_alu())
+            && attempt == self.ready;
         let (room, cause) = self.blocked;
         let stall = room.saturating_sub(attempt);
         self.issued = attempt + stall;
@@ -163,8 +165,6 @@ impl<'a> Wave<'a> {
             _ if class.is_vector_memory() => self.memory(operation),
             _ => {}
         }
-        let continues = self.previous.is_some_and(|it| it.instruction.class.is_vector_alu())
-            && attempt == self.ready;
         let (more, risk) = match class {
             Class::Matrix => ((self.company.simd + 1) * operation.busy, Cause::MatrixPipeline),
             Class::Double => ((self.company.simd + 1) * n.double, Cause::Issue),
