@@ -20,7 +20,7 @@ expect = [
 [[test]]
 name = "executions"
 latency = ["captures/gfx1201/handwritten", "--arch", "gfx1201"]
-expect = [{ instruction = "v_wmma_f*", max = { profiler = 16 } }]
+expect = [{ instruction = "v_wmma_f*", count = 5, min = { profiler = 16 } }]
 
 [[test]]
 name = "trimmed"
