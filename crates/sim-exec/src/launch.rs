@@ -63,6 +63,8 @@ struct WaveItems {
 pub struct Grid {
     packet: Packet,
     descriptor: KernelDescriptor,
+    /// Those of a wave.
+    lanes: usize,
     groups: [u32; 3],
     pub group_count: u64,
     scalars: [u32; slot::COUNT],
@@ -87,8 +89,9 @@ impl Grid {
         memory.read(packet.kernel_object, &mut bytes)?;
         let descriptor = KernelDescriptor::parse(&bytes);
         let scalars = user_scalars(launch, &packet, &descriptor, memory)?;
-        let whole_group = waves_of(packet.group_size);
-        Ok(Grid { packet, descriptor, groups, group_count, scalars, whole_group })
+        let lanes = if descriptor.properties >> 10 & 1 != 0 { LANES / 2 } else { LANES };
+        let whole_group = waves_of(packet.group_size, lanes);
+        Ok(Grid { packet, descriptor, lanes, groups, group_count, scalars, whole_group })
     }
 
     pub fn lds_bytes(&self) -> u32 {
@@ -109,7 +112,7 @@ impl Grid {
     pub fn start_waves(&self, id: [u32; 3], waves: &mut Vec<Wave>) {
         let Packet { group_size, grid_size, .. } = self.packet;
         let size = [0, 1, 2].map(|n| group_size[n].min(grid_size[n] - id[n] * group_size[n]));
-        let partial = (size != group_size).then(|| waves_of(size));
+        let partial = (size != group_size).then(|| waves_of(size, self.lanes));
         let items = partial.as_ref().unwrap_or(&self.whole_group);
         waves.resize_with(items.len(), Wave::new);
         for (number, (wave, own)) in waves.iter_mut().zip(items).enumerate() {
@@ -120,6 +123,7 @@ impl Grid {
             for (at, (value, _)) in system.filter(|&(_, wanted)| wanted).enumerate() {
                 wave.scalars[self.descriptor.user_sgpr_count() + at] = value;
             }
+            wave.is_wave32 = self.lanes < LANES;
             Target::EXEC.write(wave, own.exec);
             wave.reset_rows(&own.ids);
             wave.scratch.reset(self.packet.scratch_bytes);
@@ -164,7 +168,7 @@ fn user_scalars(
     Ok(scalars)
 }
 
-fn waves_of([width, height, depth]: [u32; 3]) -> Vec<WaveItems> {
+fn waves_of([width, height, depth]: [u32; 3], lanes: usize) -> Vec<WaveItems> {
     let rows = (0..depth).flat_map(|z| (0..height).map(move |y| z << 20 | y << 10));
     let ids: Vec<u32> = rows.flat_map(|row| row..row + width).collect();
     let wave = |ids: &[u32]| {
@@ -172,5 +176,5 @@ fn waves_of([width, height, depth]: [u32; 3]) -> Vec<WaveItems> {
         row[..ids.len()].copy_from_slice(ids);
         WaveItems { ids: row, exec: u64::MAX >> (LANES - ids.len()) }
     };
-    ids.chunks(LANES).map(wave).collect()
+    ids.chunks(lanes).map(wave).collect()
 }

@@ -1,9 +1,10 @@
 //! Steps, the closures that instructions are lowered to, and what they run with.
 
-use rocspec_isa::{Encoding, Instruction};
+use rocspec_isa::{Encoding, Instruction, Operand};
 
 use crate::memory::{GlobalMemory, Lds};
-use crate::wave::{Register, Row, Variant, Wave};
+use crate::scalar::{Scalar, slot_of};
+use crate::wave::{LANES, Register, Row, Variant, Wave, slot};
 use crate::{Cause, Simd, memory, scalar, vector};
 
 /// Why a wave leaves its block before the end.
@@ -45,8 +46,9 @@ impl Context {
     /// Moves the lanes in `mask` from the first spare rows into `registers`.
     #[inline(always)]
     pub fn commit(&mut self, wave: &mut Wave, registers: &[Register], mask: u64) {
+        let is_partial = !mask & wave.all_lanes() != 0;
         for (spare, &register) in self.spare.iter_mut().zip(registers) {
-            if mask != u64::MAX {
+            if is_partial {
                 self.simd.keep_inactive(spare, wave.row(register), mask);
             }
             wave.swap_row(register, spare);
@@ -90,7 +92,16 @@ impl Emitter {
             Smem | Ds | Flat | Global | Scratch | Mubuf => memory::lower(self, instruction),
             _ => Err(Unimplemented),
         }
-        .inspect_err(|_| self.steps.truncate(before))
+        .inspect_err(|_| self.steps.truncate(before))?;
+        if self.variant.lanes() < LANES && instruction.dst.is_some_and(reaches_exec_hi) {
+            self.effect(|wave, _| wave.set_scalar(slot::EXEC + 1, 0));
+        }
+        Ok(())
+    }
+
+    /// VCC as a lane mask, which is `vcc_lo` alone in a wave of 32.
+    pub fn vcc(&self) -> Scalar {
+        if self.variant.lanes() < LANES { Scalar::single(slot::VCC) } else { Scalar::VCC }
     }
 
     /// Appends a step that can fault or leave the block.
@@ -122,4 +133,8 @@ impl Emitter {
         debug_assert!(self.temporaries <= Register::TEMPORARIES);
         first
     }
+}
+
+fn reaches_exec_hi(operand: Operand) -> bool {
+    slot_of(operand).is_ok_and(|first| first + operand.dwords == slot::EXEC + 2)
 }

@@ -96,6 +96,9 @@ pub struct Wave {
     pub pc: u64,
     /// The MODE register.
     pub mode: u32,
+    /// A wave of 32 lanes uses the first half of each row, and the second holds nothing of
+    /// meaning. The high half of its EXEC is always zero, but that of VCC is an ordinary register.
+    pub is_wave32: bool,
     pub status: Status,
     pub scratch: Scratch,
 }
@@ -108,9 +111,16 @@ impl Wave {
             rows_in_use: 0,
             pc: 0,
             mode: 0,
+            is_wave32: false,
             status: Status::Ended,
             scratch: Scratch::default(),
         }
+    }
+
+    /// The mask of all the lanes that a wave of this size has.
+    #[inline(always)]
+    pub fn all_lanes(&self) -> u64 {
+        u64::MAX >> (32 * u32::from(self.is_wave32))
     }
 
     /// Drops the vector registers of the wave that ran here before, and sets `v0`.
@@ -185,6 +195,7 @@ pub struct Variant {
     /// Which operands VGPR indexing applies to: bits 0 to 2 the sources, bit 3 the destination.
     indexed_operands: u8,
     index: u8,
+    is_wave32: bool,
 }
 
 impl Variant {
@@ -198,7 +209,13 @@ impl Variant {
             float_mode: wave.mode as u8,
             indexed_operands: (m0 >> 12 & 0xf) as u8,
             index: m0 as u8,
+            is_wave32: wave.is_wave32,
         }
+    }
+
+    /// The lanes of the wave: 32 or 64.
+    pub fn lanes(self) -> usize {
+        if self.is_wave32 { LANES / 2 } else { LANES }
     }
 
     pub fn is_indexing(self) -> bool {

@@ -16,7 +16,7 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
     let next = emitter.pc.wrapping_add(instruction.size.into());
     let label = emitter.pc.wrapping_add_signed(instruction.branch_distance());
     let (source, target) = (Scalar::of(instruction.src[0])?, Target::of(instruction.dst)?);
-    let immediate = instruction.immediate;
+    let (immediate, vcc) = (instruction.immediate, emitter.vcc());
     match instruction.opcode {
         SNop
         | SWaitcnt
@@ -36,8 +36,8 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
         SGetpcB64 => emitter.effect(move |wave, _| target.write(wave, next)),
         SCbranchScc0 => branch(emitter, Scalar::single(slot::SCC), false, label),
         SCbranchScc1 => branch(emitter, Scalar::single(slot::SCC), true, label),
-        SCbranchVccz => branch(emitter, Scalar::VCC, false, label),
-        SCbranchVccnz => branch(emitter, Scalar::VCC, true, label),
+        SCbranchVccz => branch(emitter, vcc, false, label),
+        SCbranchVccnz => branch(emitter, vcc, true, label),
         SCbranchExecz => branch(emitter, Scalar::EXEC, false, label),
         SCbranchExecnz => branch(emitter, Scalar::EXEC, true, label),
 
