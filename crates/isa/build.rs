@@ -6,7 +6,12 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::{env, fs};
 
-const TABLES: [&str; 1] = ["tables/gfx9.txt"];
+const TABLES: [&str; 4] = [
+    "tables/gfx9.txt",
+    "tables/rdna-scalar.txt",
+    "tables/rdna-memory.txt",
+    "tables/rdna-vector.txt",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut mnemonics = BTreeSet::new();
@@ -26,13 +31,16 @@ fn main() -> Result<(), Box<dyn Error>> {
                     let only: Vec<_> = rest.iter().filter_map(|w| w.strip_prefix('@')).collect();
                     let arches = if only.is_empty() { &architectures } else { &only };
                     let flags = rest.iter().filter(|word| !word.starts_with('@'));
-                    mnemonics.insert(mnemonic.to_owned());
+                    let (mnemonic, opcode) =
+                        mnemonic.split_once('=').unwrap_or((mnemonic, mnemonic));
+                    mnemonics.insert(opcode.to_owned());
                     writeln!(
                         rows,
                         "Row {{ arches: &[{}], encoding: Encoding::{encoding}, number: {number}, \
-                         opcode: Opcode::{}, results: &[{}], sources: &[{}], flags: &[{}] }},",
+                         mnemonic: {mnemonic:?}, opcode: Opcode::{}, \
+                         results: &[{}], sources: &[{}], flags: &[{}] }},",
                         list(arches.iter().map(|name| format!("Arch::{}", camel_case(name)))),
-                        camel_case(mnemonic),
+                        camel_case(opcode),
                         shapes(results),
                         shapes(sources),
                         list(flags.map(|flag| format!("Flag::{}", camel_case(flag)))),

@@ -10,25 +10,34 @@ pub enum Arch {
     Gfx90a,
     /// CDNA 3: the MI300 series.
     Gfx942,
+    /// RDNA 3: the Radeon RX 7900 series.
+    Gfx1100,
+    /// RDNA 4: the Radeon RX 9070 series.
+    Gfx1201,
 }
 
 impl Arch {
-    /// Every architecture, oldest first.
-    pub const ALL: [Arch; 2] = [Arch::Gfx90a, Arch::Gfx942];
+    /// Every architecture, each family's oldest first.
+    pub const ALL: [Arch; 4] = [Arch::Gfx90a, Arch::Gfx942, Arch::Gfx1100, Arch::Gfx1201];
 
     /// The name that `--offload-arch` takes.
     pub const fn name(self) -> &'static str {
         match self {
             Arch::Gfx90a => "gfx90a",
             Arch::Gfx942 => "gfx942",
+            Arch::Gfx1100 => "gfx1100",
+            Arch::Gfx1201 => "gfx1201",
         }
     }
 
-    /// How many work-items run in one wave.
+    /// Whether this is of the RDNA family, and not of CDNA.
+    pub const fn is_rdna(self) -> bool {
+        matches!(self, Arch::Gfx1100 | Arch::Gfx1201)
+    }
+
+    /// How many work-items run in one wave, unless an RDNA kernel was built for 64.
     pub const fn wave_size(self) -> u32 {
-        match self {
-            Arch::Gfx90a | Arch::Gfx942 => 64,
-        }
+        if self.is_rdna() { 32 } else { 64 }
     }
 }
 

@@ -128,6 +128,11 @@ impl KernelDescriptor {
         self.properties >> 11 & 1 != 0
     }
 
+    /// How many lanes each of the kernel's waves has.
+    pub fn wave_size(&self, arch: Arch) -> u32 {
+        if arch.is_rdna() && self.properties >> 10 & 1 != 0 { 32 } else { 64 }
+    }
+
     /// How many work-item ids the kernel reads: 1 for x alone, up to 3.
     pub fn workitem_id_count(&self) -> usize {
         (self.rsrc2 >> 11 & 3).min(2) as usize + 1
@@ -142,18 +147,22 @@ impl KernelDescriptor {
     pub fn vgpr_count(&self, arch: Arch) -> u32 {
         match arch {
             Arch::Gfx90a | Arch::Gfx942 => ((self.rsrc3 & 0x3f) + 1) * 4,
+            Arch::Gfx1100 | Arch::Gfx1201 => ((self.rsrc1 & 0x3f) + 1) * 256 / self.wave_size(arch),
         }
     }
 
     /// The accumulation registers allocated to each lane: the rest of its share of the file.
     pub fn agpr_count(&self, arch: Arch) -> u32 {
-        (((self.rsrc1 & 0x3f) + 1) * 8).saturating_sub(self.vgpr_count(arch))
+        let both = if arch.is_rdna() { 0 } else { ((self.rsrc1 & 0x3f) + 1) * 8 };
+        both.saturating_sub(self.vgpr_count(arch))
     }
 
-    /// The scalar registers allocated to each wave, which the hardware hands out 16 at a time.
+    /// The scalar registers allocated to each wave: gfx9 hands them out 16 at a time, and RDNA
+    /// gives every wave the same.
     pub fn sgpr_count(&self, arch: Arch) -> u32 {
         match arch {
             Arch::Gfx90a | Arch::Gfx942 => (((self.rsrc1 >> 6 & 0xf) + 1) * 8).next_multiple_of(16),
+            Arch::Gfx1100 | Arch::Gfx1201 => 128,
         }
     }
 }

@@ -41,6 +41,11 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    /// The opcode's name on this architecture, without the suffix of an encoding.
+    pub fn mnemonic(&self) -> &'static str {
+        self.arch.mnemonic(self.opcode).unwrap_or(self.opcode.mnemonic())
+    }
+
     /// The sources that are present.
     pub fn sources(&self) -> impl Iterator<Item = Operand> + use<> {
         self.src.into_iter().flatten()

@@ -25,7 +25,7 @@ mod print;
 mod table;
 
 pub use arch::{Arch, UnknownArch};
-pub use decode::{DecodeError, decode};
+pub use decode::{DecodeError, decode, decode_for_wave};
 pub use descriptor::{KernelDescriptor, UserSgpr};
 pub use instruction::{
     CachePolicy, Detail, Dpp, DppControl, Encoding, Instruction, Matrix, Memory, Modifiers,

@@ -7,6 +7,9 @@ macro_rules! opcodes {
         /// What an instruction does, whatever its encoding: the mnemonic in camel case, without
         /// `_e32`, `_e64`, `_dpp` or `_sdwa`. An underscore between two digits stays, as in
         /// `VMfmaF32_16x16x4F32`.
+        ///
+        /// An instruction that was only renamed keeps its first name: RDNA's `global_load_b32` is
+        /// `GlobalLoadDword`. [`Instruction::mnemonic`](crate::Instruction::mnemonic) has the other.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u16)]
         pub enum Opcode {

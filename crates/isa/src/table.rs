@@ -12,6 +12,8 @@ pub(crate) struct Row {
     /// The shortest encoding.
     pub encoding: Encoding,
     number: u16,
+    /// What these architectures call the opcode.
+    pub mnemonic: &'static str,
     pub opcode: Opcode,
     pub results: &'static [Shape],
     pub sources: &'static [Shape],
@@ -35,6 +37,14 @@ impl Shape {
     /// Plain bits, `dwords` wide.
     pub const fn bits(dwords: u8) -> Self {
         Shape { ty: if dwords == 2 { Type::U64 } else { Type::U32 }, dwords }
+    }
+
+    /// The shape in a wave of `wave_size` lanes, which decides the width of a mask.
+    pub const fn in_wave(self, wave_size: u32) -> Self {
+        match self.ty {
+            Type::Mask => Shape { dwords: (wave_size / 32) as u8, ..self },
+            _ => self,
+        }
     }
 
     pub const fn at(self, location: Location) -> Operand {
@@ -171,5 +181,10 @@ impl Arch {
     /// The opcodes that this architecture has.
     pub fn opcodes(self) -> impl Iterator<Item = Opcode> {
         rows().filter(move |&(arch, _)| arch == self).map(|(_, row)| row.opcode)
+    }
+
+    /// What this architecture calls an opcode, if it has it.
+    pub fn mnemonic(self, opcode: Opcode) -> Option<&'static str> {
+        Row::by_opcode(self, opcode).map(|row| row.mnemonic)
     }
 }

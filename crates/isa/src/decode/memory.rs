@@ -102,7 +102,7 @@ pub(super) fn flat(r: &mut Reader) -> Result<Instruction> {
         match (encoding, r.arch) {
             (Encoding::Global, _) => (2 - has_base, base.map(|code| (code, 2))),
             (_, Arch::Gfx90a) => (1 - has_base, base.map(|code| (code, 1))),
-            (_, Arch::Gfx942) => (u8::from(r.bit(13)), base.map(|code| (code, 1))),
+            _ => (u8::from(r.bit(13)), base.map(|code| (code, 1))),
         }
     };
     memory.base = base.map(|(code, dwords)| scalar(code, Shape::bits(dwords))).transpose()?;

@@ -3,6 +3,7 @@
 
 mod classes;
 mod memory;
+mod rdna;
 mod reader;
 mod scalar;
 mod vector;
@@ -52,7 +53,16 @@ type Result<T> = std::result::Result<T, DecodeError>;
 
 /// Decodes the instruction at the start of `words`, reading no further than its end.
 pub fn decode(arch: Arch, words: &[u32]) -> Result<Instruction> {
-    let mut reader = Reader::new(arch, words)?;
+    decode_for_wave(arch, arch.wave_size(), words)
+}
+
+/// As [`decode`], for a kernel whose waves have `wave_size` lanes: see
+/// [`KernelDescriptor::wave_size`](crate::KernelDescriptor::wave_size). It sets the width of masks.
+pub fn decode_for_wave(arch: Arch, wave_size: u32, words: &[u32]) -> Result<Instruction> {
+    if wave_size != 64 && wave_size != arch.wave_size() {
+        return reader::invalid("wave size", wave_size);
+    }
+    let mut reader = Reader::new(arch, wave_size, words)?;
     let r = &mut reader;
     let instruction = if r.starts_with(0b1_0111_1111, 9) {
         scalar::sopp(r)
@@ -64,6 +74,8 @@ pub fn decode(arch: Arch, words: &[u32]) -> Result<Instruction> {
         scalar::sopk(r)
     } else if r.starts_with(0b10, 2) {
         scalar::sop2(r)
+    } else if arch.is_rdna() {
+        rdna::vector_or_memory(r)
     } else if r.starts_with(0b011_1111, 7) {
         vector::short(r, Encoding::Vop1)
     } else if r.starts_with(0b011_1110, 7) {
@@ -85,7 +97,7 @@ pub fn decode(arch: Arch, words: &[u32]) -> Result<Instruction> {
     } else if r.starts_with(0b11_1010, 6) {
         memory::buffer(r.widen()?, Encoding::Mtbuf)
     } else {
-        Err(DecodeError::UnknownEncoding { word: words[0] })
+        r.unknown_encoding()
     }?;
     reader.finish(instruction)
 }

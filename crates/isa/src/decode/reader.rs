@@ -11,9 +11,10 @@ use crate::{
 
 pub(super) struct Reader<'a> {
     pub arch: Arch,
+    pub wave_size: u32,
     words: &'a [u32],
-    bits: u64,
-    claimed: u64,
+    bits: u128,
+    claimed: u128,
     /// The length of the encoding in words, without a literal.
     length: usize,
     has_literal: bool,
@@ -25,9 +26,18 @@ pub(super) fn invalid<T>(field: &'static str, value: u32) -> Result<T> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(arch: Arch, words: &'a [u32]) -> Result<Self> {
-        let bits = u64::from(*words.first().ok_or(DecodeError::Truncated)?);
-        Ok(Reader { arch, words, bits, claimed: 0, length: 1, has_literal: false, row: None })
+    pub fn new(arch: Arch, wave_size: u32, words: &'a [u32]) -> Result<Self> {
+        let bits = u128::from(*words.first().ok_or(DecodeError::Truncated)?);
+        Ok(Reader {
+            arch,
+            wave_size,
+            words,
+            bits,
+            claimed: 0,
+            length: 1,
+            has_literal: false,
+            row: None,
+        })
     }
 
     /// Whether the first word's top `width` bits are `prefix`; if so, claims them.
@@ -39,11 +49,19 @@ impl<'a> Reader<'a> {
         found
     }
 
-    /// Takes in the second word, as bits 32 to 63.
+    /// Takes in one more word: the second as bits 32 to 63, the third as bits 64 to 95.
     pub fn widen(&mut self) -> Result<&mut Self> {
-        self.bits |= u64::from(*self.words.get(1).ok_or(DecodeError::Truncated)?) << 32;
-        self.length = 2;
+        self.bits |= u128::from(self.next_word()?) << (32 * self.length);
+        self.length += 1;
         Ok(self)
+    }
+
+    fn next_word(&self) -> Result<u32> {
+        self.words.get(self.length).copied().ok_or(DecodeError::Truncated)
+    }
+
+    pub fn unknown_encoding<T>(&self) -> Result<T> {
+        Err(DecodeError::UnknownEncoding { word: self.bits as u32 })
     }
 
     pub fn field(&mut self, low: u32, width: u32) -> u32 {
@@ -98,29 +116,36 @@ impl<'a> Reader<'a> {
         let words = self.length as u8 + u8::from(self.has_literal);
         match self.bits & !self.claimed {
             0 => Ok(Instruction { size: 4 * words, ..instruction }),
-            bits => Err(DecodeError::ReservedBits { bits }),
+            bits if bits as u64 == 0 => invalid("use of the third word", (bits >> 64) as u32),
+            bits => Err(DecodeError::ReservedBits { bits: bits as u64 }),
         }
     }
 
-    /// The word after the instruction. Only the one-word encodings can have one.
+    /// The word after the instruction. Before RDNA, only the one-word encodings can have one.
     pub fn literal(&mut self, shape: Shape) -> Result<Operand> {
-        if self.length > 1 {
+        if self.length > 1 && !self.arch.is_rdna() {
             return invalid("source without a literal", 255);
         }
         self.has_literal = true;
-        Ok(shape.at(Location::Literal(*self.words.get(1).ok_or(DecodeError::Truncated)?)))
+        Ok(shape.in_wave(self.wave_size).at(Location::Literal(self.next_word()?)))
     }
 
     /// A register or constant, by the 9-bit numbering that all sources share.
     pub fn source(&mut self, code: u32, shape: Shape) -> Result<Operand> {
-        Ok(shape.at(match code {
+        Ok(shape.in_wave(self.wave_size).at(match code {
             128..=192 => Location::InlineInt((code - 128) as i8),
             193..=208 => Location::InlineInt(-((code - 192) as i8)),
             240..=248 => Location::InlineFloat(InlineFloat::ALL[code as usize - 240]),
             255 => return self.literal(shape),
             256.. => return vector(code - 256, shape, false),
-            _ => return scalar(code, shape),
+            _ => return self.scalar(code, shape),
         }))
+    }
+
+    /// A scalar register, by this architecture's numbering. A mask gets the width of the wave.
+    pub fn scalar(&self, code: u32, shape: Shape) -> Result<Operand> {
+        let shape = shape.in_wave(self.wave_size);
+        if self.arch.is_rdna() { rdna_scalar(code, shape) } else { scalar(code, shape) }
     }
 
     /// The source whose number is in a field.
@@ -139,11 +164,29 @@ pub(super) fn vector(number: u32, shape: Shape, accumulator: bool) -> Result<Ope
     Ok(shape.at(location(number as u8)))
 }
 
-/// A scalar register. The hardware aligns a pair to 2 and anything wider to 4.
+/// RDNA has four more SGPRs where gfx9 names `flat_scratch` and `xnack_mask`, and it exchanges the
+/// numbers of `m0` and `null`.
+fn rdna_scalar(code: u32, shape: Shape) -> Result<Operand> {
+    match code {
+        0..=105 if aligned(code, shape) + u32::from(shape.dwords) <= 106 => {
+            Ok(shape.at(Location::Sgpr(aligned(code, shape) as u8)))
+        }
+        0..=105 => invalid("first scalar register", code),
+        124 | 125 => scalar(code ^ 1, shape),
+        _ => scalar(code, shape),
+    }
+}
+
+/// The hardware aligns a pair of scalar registers to 2 and anything wider to 4.
+fn aligned(number: u32, shape: Shape) -> u32 {
+    number - number % u32::from(shape.dwords).next_power_of_two().min(4)
+}
+
+/// A scalar register of gfx9.
 pub(super) fn scalar(code: u32, shape: Shape) -> Result<Operand> {
     use Special::*;
     let dwords = u32::from(shape.dwords);
-    let align = |number: u32| number - number % dwords.next_power_of_two().min(4);
+    let align = |number: u32| aligned(number, shape);
     let special = match code {
         0..=101 if align(code) + dwords <= 104 => {
             return Ok(shape.at(Location::Sgpr(align(code) as u8)));

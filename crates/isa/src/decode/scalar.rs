@@ -1,7 +1,7 @@
 //! The scalar ALU's encodings.
 
 use super::Result;
-use super::reader::{Reader, scalar};
+use super::reader::Reader;
 use crate::table::{Flag, Row};
 use crate::{Encoding, Instruction, Location, Opcode, Type};
 
@@ -46,7 +46,7 @@ pub(super) fn sopk(r: &mut Reader) -> Result<Instruction> {
             let value = if signed { i32::from(immediate as i16) as u32 } else { immediate.into() };
             shape.at(Location::Literal(value))
         } else {
-            scalar(register, shape)?
+            r.scalar(register, shape)?
         });
     }
     Ok(instruction)
@@ -63,7 +63,7 @@ pub(super) fn sopp(r: &mut Reader) -> Result<Instruction> {
 
 fn destination(r: &mut Reader, row: &Row, instruction: &mut Instruction) -> Result<()> {
     let register = r.field(16, 7);
-    instruction.dst = row.results.first().map(|&shape| scalar(register, shape)).transpose()?;
+    instruction.dst = row.results.first().map(|&shape| r.scalar(register, shape)).transpose()?;
     Ok(())
 }
 

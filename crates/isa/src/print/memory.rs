@@ -22,8 +22,8 @@ pub(super) fn print(
     let stores_lds = instruction.opcode == Opcode::BufferStoreLdsDword;
     line.flag("lds", stores_lds)?;
     let [sc0, nt, sc1] = match instruction.arch {
-        Arch::Gfx90a => ["glc", "slc", "scc"],
         Arch::Gfx942 => ["sc0", "nt", "sc1"],
+        _ => ["glc", "slc", "scc"],
     };
     line.flag(sc0, memory.cache.sc0)?;
     line.flag(nt, memory.cache.nt)?;

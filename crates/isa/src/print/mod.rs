@@ -13,7 +13,7 @@ use crate::{Detail, Encoding, Instruction};
 impl Display for Instruction {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         use Encoding::*;
-        f.write_str(self.opcode.mnemonic())?;
+        f.write_str(self.mnemonic())?;
         let Some(row) = Row::by_opcode(self.arch, self.opcode) else { return Ok(()) };
         let line = &mut Line { f, separator: " " };
         match (&self.detail, self.encoding) {

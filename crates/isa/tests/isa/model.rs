@@ -79,7 +79,7 @@ fn errors_say_what_is_wrong() {
     assert_eq!(error(&[0xbf8a_0001]), DecodeError::ReservedBits { bits: 1 }, "s_barrier 1");
     assert_eq!(
         "gfx9000".parse::<Arch>().expect_err("no architecture").to_string(),
-        "unknown architecture `gfx9000`; known are gfx90a, gfx942"
+        "unknown architecture `gfx9000`; known are gfx90a, gfx942, gfx1100, gfx1201"
     );
 }
 
@@ -92,7 +92,7 @@ fn any_words_decode_or_fail_without_a_panic_and_within_their_size() {
         let words = [rng.u32(..), rng.u32(..) & rng.u32(..), rng.u32(..)];
         let Ok(found) = decode(arch, &words) else { continue };
         let length = usize::from(found.size) / 4;
-        assert!(found.to_string().starts_with(found.opcode.mnemonic()));
+        assert!(found.to_string().starts_with(found.mnemonic()));
         assert_eq!(decode(arch, &words[..length]), Ok(found));
         assert!(decode(arch, &words[..length - 1]).is_err());
         decoded += 1;
