@@ -1,9 +1,12 @@
 //! From a dispatch packet and its kernel descriptor to the first state of each wave.
 
+use std::sync::Arc;
+
 use rocspec_isa::{KernelDescriptor, UserSgpr};
 
 use crate::Cause;
 use crate::memory::{GlobalMemory, SCRATCH_DESCRIPTOR};
+use crate::observe::Observer;
 use crate::scalar::Target;
 use crate::wave::{LANES, Row, Status, Wave, slot};
 
@@ -69,6 +72,7 @@ pub struct Grid {
     pub group_count: u64,
     scalars: [u32; slot::COUNT],
     whole_group: Vec<WaveItems>,
+    pub observers: Vec<Arc<dyn Observer>>,
 }
 
 impl Grid {
@@ -91,7 +95,16 @@ impl Grid {
         let scalars = user_scalars(launch, &packet, &descriptor, memory)?;
         let lanes = if descriptor.properties >> 10 & 1 != 0 { LANES / 2 } else { LANES };
         let whole_group = waves_of(packet.group_size, lanes);
-        Ok(Grid { packet, descriptor, lanes, groups, group_count, scalars, whole_group })
+        Ok(Grid {
+            packet,
+            descriptor,
+            lanes,
+            groups,
+            group_count,
+            scalars,
+            whole_group,
+            observers: Vec::new(),
+        })
     }
 
     pub fn lds_bytes(&self) -> u32 {
@@ -108,11 +121,16 @@ impl Grid {
         [index % width, index / width % height, index / width / height].map(|id| id as u32)
     }
 
+    /// The work-items of group `id` in x, y and z.
+    pub fn group_size(&self, id: [u32; 3]) -> [u32; 3] {
+        let Packet { group_size, grid_size, .. } = self.packet;
+        [0, 1, 2].map(|n| group_size[n].min(grid_size[n] - id[n] * group_size[n]))
+    }
+
     /// Turns `waves`, which may be left over from another work-group, into those of group `id`.
     pub fn start_waves(&self, id: [u32; 3], waves: &mut Vec<Wave>) {
-        let Packet { group_size, grid_size, .. } = self.packet;
-        let size = [0, 1, 2].map(|n| group_size[n].min(grid_size[n] - id[n] * group_size[n]));
-        let partial = (size != group_size).then(|| waves_of(size, self.lanes));
+        let size = self.group_size(id);
+        let partial = (size != self.packet.group_size).then(|| waves_of(size, self.lanes));
         let items = partial.as_ref().unwrap_or(&self.whole_group);
         waves.resize_with(items.len(), Wave::new);
         for (number, (wave, own)) in waves.iter_mut().zip(items).enumerate() {

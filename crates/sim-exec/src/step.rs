@@ -3,6 +3,7 @@
 use rocspec_isa::{Encoding, Instruction, Operand};
 
 use crate::memory::{GlobalMemory, Lds};
+use crate::observe::Watch;
 use crate::scalar::{Scalar, slot_of};
 use crate::wave::{LANES, Register, Row, Variant, Wave, slot};
 use crate::{Cause, Simd, memory, scalar, vector};
@@ -37,6 +38,8 @@ pub struct Context {
     pub lds: Lds,
     /// Counts, within a turn, what a wave would do if it were waiting for someone else's store.
     pub polls: u32,
+    /// The observers of the running work-group.
+    pub watch: Option<Box<Watch>>,
 }
 
 impl Context {
@@ -73,12 +76,23 @@ pub struct Emitter {
     pub rows: usize,
     /// Set by an instruction that never falls through, or that changes the [`Variant`].
     pub ends_block: bool,
+    /// The instruction that is being lowered and its address, if observers are to see it.
+    pub observed: Option<(Instruction, u64)>,
     temporaries: u16,
 }
 
 impl Emitter {
     pub fn new(simd: Simd, variant: Variant, pc: u64) -> Self {
-        Emitter { simd, variant, pc, steps: Vec::new(), rows: 0, ends_block: false, temporaries: 0 }
+        Emitter {
+            simd,
+            variant,
+            pc,
+            steps: Vec::new(),
+            rows: 0,
+            ends_block: false,
+            observed: None,
+            temporaries: 0,
+        }
     }
 
     /// Appends the steps of the instruction at `self.pc`, or none of them.
@@ -86,6 +100,7 @@ impl Emitter {
         use Encoding::*;
         self.temporaries = 0;
         let before = self.steps.len();
+        self.observe_instruction(instruction);
         match instruction.encoding {
             Sop1 | Sop2 | Sopc | Sopk | Sopp => scalar::lower(self, instruction),
             Vop1 | Vop2 | Vopc | Vop3 | Vop3p => vector::lower(self, instruction),

@@ -101,6 +101,8 @@ pub struct Wave {
     pub is_wave32: bool,
     pub status: Status,
     pub scratch: Scratch,
+    /// Its number in its work-group, if that has observers.
+    pub observed_as: Option<u8>,
 }
 
 impl Wave {
@@ -114,6 +116,7 @@ impl Wave {
             is_wave32: false,
             status: Status::Ended,
             scratch: Scratch::default(),
+            observed_as: None,
         }
     }
 
@@ -195,6 +198,7 @@ pub struct Variant {
     /// Which operands VGPR indexing applies to: bits 0 to 2 the sources, bit 3 the destination.
     indexed_operands: u8,
     index: u8,
+    pub is_observed: bool,
     is_wave32: bool,
 }
 
@@ -209,6 +213,7 @@ impl Variant {
             float_mode: wave.mode as u8,
             indexed_operands: (m0 >> 12 & 0xf) as u8,
             index: m0 as u8,
+            is_observed: wave.observed_as.is_some(),
             is_wave32: wave.is_wave32,
         }
     }

@@ -7,6 +7,7 @@ use super::address::{Address, Piecewise, Space};
 use super::space::Window;
 use super::transfer::locate;
 use crate::Cause;
+use crate::observe::AccessKind;
 use crate::step::{Emitter, Stop};
 use crate::vector::{Float, bf16_to_f32, f16_to_f32, f32_to_bf16, f32_to_f16};
 use crate::wave::{Register, Wave, lanes_of};
@@ -81,6 +82,7 @@ impl Emitter {
     pub fn atomic(&mut self, atomic: Atomic) {
         let Atomic { address: Address { space, .. }, dwords, .. } = atomic;
         let bytes = 4 * dwords;
+        self.observe_access(AccessKind::Atomic, atomic.address, 0, bytes);
         self.step(move |wave, context| {
             let lanes = atomic.address.lanes.read(wave);
             let (mut window, mut is_poll) = (Window::EMPTY, false);

@@ -15,7 +15,7 @@ use std::sync::atomic::{Ordering, fence};
 
 use rocspec_isa::{Encoding, Instruction, Memory, Opcode, Select};
 
-use self::address::{Address, Space};
+pub use self::address::{Address, Space};
 use self::atomic::Atomic;
 pub use self::buffer::SCRATCH_DESCRIPTOR;
 pub use self::space::{GlobalMemory, LDS_APERTURE, Lds, SCRATCH_APERTURE, Scratch};

@@ -5,6 +5,7 @@ use rocspec_isa::{Instruction, Opcode};
 use super::buffer::Descriptor;
 use crate::scalar::{Scalar, Target, slot_of};
 use crate::step::{Emitter, Lowered, Stop, Unimplemented};
+use crate::wave::Wave;
 
 pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
     use Opcode::*;
@@ -28,19 +29,25 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
     let (base, scalar_offset) = (Scalar::of(memory.base)?, Scalar::of(memory.scalar_offset)?);
     let descriptor = is_buffer.then(|| slot_of(memory.base.ok_or(Unimplemented)?)).transpose()?;
     let (immediate, polls) = (i64::from(memory.offset), u32::from(memory.cache.sc0));
-    emitter.step(move |wave, context| {
+    let size = 4 * registers.len();
+    // The address, and the bytes that are in range.
+    let locate = move |wave: &Wave| {
         let offset = scalar_offset.read(wave).wrapping_add_signed(immediate);
-        let buffer = descriptor.map(|first| Descriptor::read(wave, first));
-        let address =
-            buffer.as_ref().map_or(base.read(wave), |buffer| buffer.base).wrapping_add(offset);
-        let mut dwords = &mut wave.scalars[registers.clone()];
-        if let Some(buffer) = buffer {
-            dwords.fill(0);
-            let in_range = dwords.len().min((buffer.bytes().saturating_sub(offset) / 4) as usize);
-            dwords = &mut dwords[..in_range];
+        let (start, bytes) = match descriptor.map(|first| Descriptor::read(wave, first)) {
+            Some(buffer) => (buffer.base, size.min(buffer.bytes().saturating_sub(offset) as usize)),
+            None => (base.read(wave), size),
+        };
+        (start.wrapping_add(offset) & !3, bytes & !3)
+    };
+    emitter.observe_scalar_load(locate);
+    emitter.step(move |wave, context| {
+        let (address, bytes) = locate(wave);
+        let (in_range, beyond) = wave.scalars[registers.clone()].split_at_mut(bytes / 4);
+        if !beyond.is_empty() {
+            beyond.fill(0);
         }
         context.polls += polls;
-        context.global.read_dwords(address & !3, dwords).map_err(|cause| Stop::fault(cause, None))
+        context.global.read_dwords(address, in_range).map_err(|cause| Stop::fault(cause, None))
     });
     Ok(())
 }

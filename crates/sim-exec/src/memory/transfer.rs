@@ -9,6 +9,7 @@ use super::address::{Address, Piecewise, Space};
 use super::chunked::Chunked;
 use super::element::{self, Element, dwords};
 use super::space::Window;
+use crate::observe::AccessKind;
 use crate::step::{Context, Emitter, Lowered, Stop, Unimplemented};
 use crate::wave::{LANES, Register, Row, Wave, lanes_of};
 
@@ -41,6 +42,9 @@ impl Emitter {
         transfer: Transfer,
         distances: [u32; PARTS],
     ) {
+        for distance in distances {
+            self.observe_access(AccessKind::Read, transfer.address, distance, BYTES);
+        }
         let registers: [_; 4] = std::array::from_fn(|index| transfer.data.plus(index));
         self.step(move |wave, context| {
             let lanes = transfer.address.lanes.read(wave);
@@ -53,6 +57,7 @@ impl Emitter {
     }
 
     pub fn store(&mut self, transfer: Transfer, bytes: usize) -> Lowered {
+        self.observe_access(AccessKind::Write, transfer.address, 0, bytes);
         match bytes {
             1 => self.step(move |wave, context| transfer.store::<1>(wave, context)),
             2 => self.step(move |wave, context| transfer.store::<2>(wave, context)),

@@ -6,6 +6,7 @@ use std::time::Instant;
 use crate::code::{Code, RecentBlocks};
 use crate::launch::Grid;
 use crate::memory::{GlobalMemory, Lds};
+use crate::observe::Watch;
 use crate::step::{Context, LaneFault, Stop};
 use crate::wave::{Row, Status, Variant, Wave};
 use crate::{Device, Fault, Simd, Site};
@@ -22,6 +23,7 @@ pub struct Group {
     id: [u32; 3],
     waves: Vec<Wave>,
     lds: Lds,
+    watch: Option<Box<Watch>>,
 }
 
 /// Why a group has stopped running.
@@ -47,7 +49,7 @@ impl Core {
         let spare = std::array::from_fn(|_| Box::new(Row::ZERO));
         let global = GlobalMemory::new(device);
         Core {
-            context: Context { spare, simd, global, lds: Lds::default(), polls: 0 },
+            context: Context { spare, simd, global, lds: Lds::default(), polls: 0, watch: None },
             blocks: RecentBlocks::new(),
             idle_groups: Vec::new(),
             deadline: Instant::now(),
@@ -76,6 +78,7 @@ impl Core {
         group.id = grid.group_id(index);
         group.lds.reset(grid.lds_bytes());
         grid.start_waves(group.id, &mut group.waves);
+        group.watch = Watch::start(grid, group.id, &mut group.waves);
         group
     }
 
@@ -87,7 +90,9 @@ impl Core {
 
     pub fn run(&mut self, code: &Code, group: &mut Group) -> Turn {
         std::mem::swap(&mut self.context.lds, &mut group.lds);
+        self.context.watch = group.watch.take();
         let turn = self.run_rounds(code, group);
+        group.watch = self.context.watch.take();
         std::mem::swap(&mut self.context.lds, &mut group.lds);
         turn
     }
@@ -111,9 +116,15 @@ impl Core {
                 polls += self.context.polls;
             }
             if waves.iter().all(|wave| wave.status == Status::Ended) {
+                if let Some(mut watch) = self.context.watch.take() {
+                    watch.end();
+                }
                 return Turn::Finished;
             }
             if waves.iter().all(|wave| wave.status != Status::Ready) {
+                if let Some(watch) = &mut self.context.watch {
+                    watch.barrier(waves);
+                }
                 let waiting = waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier);
                 waiting.for_each(|wave| wave.status = Status::Ready);
             }

@@ -17,7 +17,7 @@ use crate::code::Code;
 use crate::host::IeeeArithmetic;
 use crate::launch::Grid;
 use crate::memory::GlobalMemory;
-use crate::{Device, Fault, Launch, Simd};
+use crate::{Device, Fault, Launch, Observer, Simd};
 
 /// How long one dispatch keeps the other queues waiting.
 const SLICE: Duration = Duration::from_millis(3);
@@ -79,9 +79,19 @@ impl Executor {
 
     /// Prepares a dispatch; nothing runs yet.
     pub fn dispatch(&self, launch: &Launch) -> Result<Dispatch, Box<Fault>> {
+        self.dispatch_observed(launch, Vec::new())
+    }
+
+    /// The same, for a dispatch that `observers` watch. With any, it runs more slowly.
+    pub fn dispatch_observed(
+        &self,
+        launch: &Launch,
+        observers: Vec<Arc<dyn Observer>>,
+    ) -> Result<Dispatch, Box<Fault>> {
         let machine = Arc::clone(&self.machine);
         let mut memory = GlobalMemory::new(Arc::clone(&machine.device));
-        let grid = Grid::new(launch, &mut memory).map_err(Fault::from)?;
+        let mut grid = Grid::new(launch, &mut memory).map_err(Fault::from)?;
+        grid.observers = observers;
         let backlog = Mutex::new(Backlog::new(&grid, machine.threads));
         Ok(Dispatch { job: Arc::new(Job { machine, grid, backlog }), is_long: false })
     }
