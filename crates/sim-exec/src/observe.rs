@@ -140,7 +140,8 @@ impl Watch {
         (0..).zip(&mut *waves).for_each(|(n, wave)| wave.observed_as = is_observed.then_some(n));
         is_observed.then(|| {
             let (size, lds_bytes) = (grid.group_size(id), grid.lds_bytes());
-            let group = WorkGroup { id, size, waves: waves.len(), lanes: LANES, lds_bytes };
+            let lanes = waves[0].all_lanes().count_ones() as usize;
+            let group = WorkGroup { id, size, waves: waves.len(), lanes, lds_bytes };
             let start = |observer: &Arc<dyn Observer>| Arc::clone(observer).start_group(&group);
             Box::new(Watch { observers: grid.observers.iter().map(start).collect(), group })
         })
