@@ -245,8 +245,10 @@ pub struct Memory {
     pub offset_enabled: bool,
     /// A buffer load goes to LDS instead of to registers.
     pub to_lds: bool,
-    /// A DS instruction works on the global data share: here, only a global wave sync.
+    /// A DS instruction works on the global data share. On CDNA, only a global wave sync does.
     pub gds: bool,
+    /// A buffer access has one more data register, which tells of a failure: `tfe`.
+    pub with_status: bool,
     /// The data and number format of a typed buffer access.
     pub format: u8,
     /// The cache controls.
@@ -262,4 +264,8 @@ pub struct CachePolicy {
     pub sc1: bool,
     /// Non-temporal, elsewhere `slc`.
     pub nt: bool,
+    /// RDNA 3's control of the last cache before memory.
+    pub dlc: bool,
+    /// RDNA 4's temporal hint. On an atomic its low bit, and not `sc0`, asks for the old value.
+    pub hint: u8,
 }

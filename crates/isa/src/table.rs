@@ -129,6 +129,16 @@ pub(crate) enum Flag {
     Gws,
     /// A DS instruction whose `gds` bit must be clear.
     NoGds,
+    /// A DS instruction whose `gds` bit must be set.
+    OnlyGds,
+    /// A scalar prefetch, whose data field is a length.
+    Prefetch,
+    /// An access whose offset comes from the lane's number, and not from a register.
+    LaneAddressed,
+    /// A load of a matrix tile, whose result is half as wide in a wave of 64.
+    Transposes,
+    /// The source names a barrier: M0 or an inline constant.
+    BarrierId,
     /// An atomic on floating-point numbers.
     FloatAtomic,
     /// A load that has a bit to send its data to LDS.
@@ -159,6 +169,11 @@ impl Row {
 
     pub fn has(&self, flag: Flag) -> bool {
         self.flags.contains(&flag)
+    }
+
+    /// Whether a memory instruction moves any data to or from registers.
+    pub fn has_data(&self) -> bool {
+        !self.results.is_empty() || !self.sources.is_empty()
     }
 
     /// Whether source `index` takes `neg` and `abs`.

@@ -18,7 +18,7 @@ pub(super) fn smem(r: &mut Reader) -> Result<Instruction> {
     let (row, mut instruction) = r.begin(Encoding::Smem, number)?;
     let mut memory = Memory::default();
     let (data, glc) = (r.field(6, 7), r.bit(16));
-    let has_data = !row.results.is_empty() || !row.sources.is_empty();
+    let has_data = row.has_data();
     if row.has(Flag::NoAddress) {
         r.skip(0, 6);
         r.skip(14, 1);
@@ -51,19 +51,29 @@ pub(super) fn smem(r: &mut Reader) -> Result<Instruction> {
 
 pub(super) fn ds(r: &mut Reader) -> Result<Instruction> {
     let number = r.field(17, 8);
-    let (row, mut instruction) = r.begin(Encoding::Ds, number)?;
-    let mut memory = Memory::default();
-    let has_data = !row.results.is_empty() || !row.sources.is_empty();
-    let in_agprs = has_data && r.bit(25);
+    let (row, instruction) = r.begin(Encoding::Ds, number)?;
+    let in_agprs = row.has_data() && r.bit(25);
+    // These chips have no global data share, but a global wave sync still sets its bit.
+    let gds = !row.has(Flag::NoGds) && r.bit(16) && row.has(Flag::Gws);
+    data_share(r, row, instruction, gds, in_agprs)
+}
+
+/// The fields of DS that every architecture keeps in the same places.
+pub(super) fn data_share(
+    r: &mut Reader,
+    row: &Row,
+    mut instruction: Instruction,
+    gds: bool,
+    in_agprs: bool,
+) -> Result<Instruction> {
+    let mut memory = Memory { gds, ..Memory::default() };
     if row.has(Flag::TwoAddresses) {
         (memory.offset, memory.second_offset) = (r.field(0, 8) as i32, r.field(8, 8) as u8);
-    } else if has_data || row.has(Flag::Gws) {
+    } else if row.has_data() || row.has(Flag::Gws) {
         memory.offset = r.field(0, 16) as i32;
     }
-    // These chips have no global data share, but a global wave sync still sets its bit.
-    memory.gds = !row.has(Flag::NoGds) && r.bit(16) && row.has(Flag::Gws);
-    if row.has(Flag::Gws) && !memory.gds {
-        return invalid("gds bit for a global wave sync", 0);
+    if (row.has(Flag::Gws) || row.has(Flag::OnlyGds)) && !gds {
+        return invalid("gds bit for this opcode", 0);
     }
     if !row.has(Flag::NoAddress) {
         memory.address = Some(vector(r.field(32, 8), Shape::bits(1), false)?);
@@ -89,7 +99,12 @@ pub(super) fn flat(r: &mut Reader) -> Result<Instruction> {
     };
     let number = r.field(18, 7);
     let (row, mut instruction) = r.begin(encoding, number)?;
-    let cache = CachePolicy { sc0: r.bit(16), nt: r.bit(17), sc1: scope_bit(r, row, 25) };
+    let cache = CachePolicy {
+        sc0: r.bit(16),
+        nt: r.bit(17),
+        sc1: scope_bit(r, row, 25),
+        ..CachePolicy::default()
+    };
     let mut memory = Memory { cache, ..Memory::default() };
     let address = r.field(32, 8);
     let (address_dwords, base) = if encoding == Encoding::Flat {
@@ -169,11 +184,11 @@ fn buffer_cache_policy(r: &mut Reader, row: &Row) -> CachePolicy {
     let (sc1, nt) = if row.encoding == Encoding::Mtbuf { (53, 54) } else { (15, 17) };
     let nt = r.bit(nt);
     if !row.has(Flag::NoAddress) {
-        CachePolicy { sc0: r.bit(14), sc1: scope_bit(r, row, sc1), nt }
+        CachePolicy { sc0: r.bit(14), sc1: scope_bit(r, row, sc1), nt, ..CachePolicy::default() }
     } else if matches!(row.opcode, Opcode::BufferWbl2 | Opcode::BufferInv) {
         // Only gfx942 gives these a scope.
         let [sc0, sc1] = [14, sc1].map(|at| r.bit(at) && r.arch == Arch::Gfx942);
-        CachePolicy { sc0, sc1, nt: false }
+        CachePolicy { sc0, sc1, ..CachePolicy::default() }
     } else {
         CachePolicy::default()
     }
@@ -185,6 +200,6 @@ fn scope_bit(r: &mut Reader, row: &Row, at: u32) -> bool {
 }
 
 /// What comes back: a load's data, and an atomic's old value only if it was asked for.
-fn returned(row: &Row, asked: bool) -> Option<Shape> {
+pub(super) fn returned(row: &Row, asked: bool) -> Option<Shape> {
     row.results.first().copied().filter(|_| asked || row.sources.is_empty())
 }

@@ -10,7 +10,10 @@ pub(super) fn sop1(r: &mut Reader) -> Result<Instruction> {
     let (row, mut instruction) = r.begin(Encoding::Sop1, number)?;
     destination(r, row, &mut instruction)?;
     sources(r, row, &mut instruction)?;
-    r.skip(0, 8);
+    let low_byte = r.field(0, 8);
+    if matches!(row.opcode, Opcode::SSendmsgRtnB32 | Opcode::SSendmsgRtnB64) {
+        instruction.immediate = low_byte as u16;
+    }
     Ok(instruction)
 }
 
@@ -68,8 +71,17 @@ fn destination(r: &mut Reader, row: &Row, instruction: &mut Instruction) -> Resu
 }
 
 fn sources(r: &mut Reader, row: &Row, instruction: &mut Instruction) -> Result<()> {
+    let mut fields = [0, 8].into_iter();
     for (index, &shape) in row.sources.iter().enumerate() {
-        instruction.src[index] = Some(r.source_at(8 * index as u32, 8, shape)?);
+        let is_literal = row.has([Flag::Literal0, Flag::Literal1, Flag::Literal2][index]);
+        instruction.src[index] = if is_literal {
+            Some(r.literal(shape)?)
+        } else if let Some(low) = fields.next() {
+            Some(r.source_at(low, 8, shape)?)
+        } else {
+            // `s_fmac` adds to its destination.
+            instruction.dst
+        };
     }
     Ok(())
 }
