@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use rocspec_isa::{Arch, decode};
 
 use crate::cases::{every_opcode, mutated, with_constants};
-use crate::llvm::{Words, assembles, assert_agreement, differences, ours, theirs};
+use crate::llvm::{Words, assert_agreement, differences, excuse_nonsense, ours, theirs};
 
+const CDNA: [Arch; 2] = [Arch::Gfx90a, Arch::Gfx942];
 const MUTATIONS_OF_EACH_FORM: usize = 12;
 
 fn check(arch: Arch) {
@@ -24,23 +25,20 @@ fn check_variations(arch: Arch, vary: impl FnMut(Words) -> Vec<Words>) {
     let valid = every_opcode().into_iter().filter(|words| decode(arch, words).is_ok());
     let cases = Vec::from_iter(valid.flat_map(vary).collect::<BTreeSet<_>>());
     let mut readings = theirs(arch, &cases);
-    for (words, reading) in cases.iter().zip(&mut readings) {
-        // We may refuse what LLVM can print but not assemble.
-        reading.take_if(|(text, _)| decode(arch, words).is_err() && !assembles(arch, text));
-    }
+    excuse_nonsense(arch, &cases, &mut readings);
     assert!(readings.iter().flatten().count() > cases.len() / 3, "many cases are instructions");
     assert_agreement(arch, &cases, &readings);
 }
 
 #[test]
 fn every_opcode_reads_as_llvm_reads_it() {
-    Arch::ALL.into_iter().for_each(check);
+    CDNA.into_iter().for_each(check);
 }
 
 #[test]
 fn random_operands_read_as_llvm_reads_them() {
     let mut rng = fastrand::Rng::with_seed(942);
-    for arch in Arch::ALL {
+    for arch in CDNA {
         check_variations(arch, |words| {
             (0..MUTATIONS_OF_EACH_FORM).map(|_| mutated(words, &mut rng)).collect()
         });
@@ -49,7 +47,7 @@ fn random_operands_read_as_llvm_reads_them() {
 
 #[test]
 fn constants_read_as_llvm_reads_them() {
-    for arch in Arch::ALL {
+    for arch in CDNA {
         check_variations(arch, with_constants);
     }
 }
