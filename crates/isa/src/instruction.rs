@@ -1,5 +1,6 @@
 //! A decoded instruction, in a form that does not depend on how it was encoded.
 
+use crate::table::{Flag, Row};
 use crate::{Arch, Opcode, Operand};
 
 /// One instruction.
@@ -16,6 +17,16 @@ use crate::{Arch, Opcode, Operand};
 ///   atomic has a `dst` exactly when it returns the old value.
 ///
 /// SCC, EXEC and M0 stay implicit.
+///
+/// Where RDNA's vector instructions differ from those that share their [`Opcode`]:
+/// - a mask is one dword in a wave of 32, and a mask that nobody wants goes to `null`;
+/// - `v_cmpx` writes no mask but EXEC, so that is its `sdst`;
+/// - every 16-bit result [keeps the other half](Self::keeps_other_half) of its register, and
+///   [`Modifiers::op_sel`] chooses the half of any 16-bit operand, in any encoding;
+/// - the long encodings take a literal or DPP, and a VOPD instruction has two [halves](Self::halves);
+/// - gfx1201's fp8 and bf8 are OCP's E4M3 and E5M2, and gfx942's are the FNUZ variants.
+///
+/// `v_s_*` have a scalar `dst`. `v_permlane*16*` and `v_swmmac*` also read their `dst`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instruction {
     /// The architecture that it was decoded for.
@@ -56,6 +67,28 @@ impl Instruction {
         i64::from(self.size) + 4 * i64::from(self.immediate as i16)
     }
 
+    /// Whether a 16-bit result leaves the rest of its register as it was, rather than clearing it.
+    pub fn keeps_other_half(&self) -> bool {
+        let keeping = [Flag::OpSel, Flag::Mix, Flag::Accumulate, Flag::Literal1, Flag::Literal2];
+        let keeps = |row: &Row| self.arch.is_rdna() || keeping.iter().any(|&flag| row.has(flag));
+        self.dst.is_some_and(|dst| dst.ty.is_half())
+            && Row::by_opcode(self.arch, self.opcode).is_some_and(keeps)
+    }
+
+    /// The X and Y halves of a VOPD instruction, each as the VOP1 or VOP2 instruction that does the
+    /// same, with the size of the whole. Both read their sources before either writes.
+    pub fn halves(&self) -> Option<[Instruction; 2]> {
+        let Detail::Dual(Dual { opcode, dst, src: [first, second, third] }) = self.detail else {
+            return None;
+        };
+        let y = Instruction { opcode, dst, src: [first, second, third, None], ..*self };
+        Some([*self, y].map(|half| Instruction {
+            encoding: if half.src[1].is_some() { Encoding::Vop2 } else { Encoding::Vop1 },
+            detail: Detail::None,
+            ..half
+        }))
+    }
+
     /// The addressing of a memory instruction.
     pub fn memory(&self) -> Option<&Memory> {
         match &self.detail {
@@ -65,7 +98,7 @@ impl Instruction {
     }
 }
 
-/// The families of encodings. DPP and SDWA extend `Vop1`, `Vop2` and `Vopc`: see [`Detail`].
+/// The families of encodings. DPP and SDWA extend the vector ones: see [`Detail`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[allow(missing_docs, reason = "the variants are the manuals' names")]
 pub enum Encoding {
@@ -86,18 +119,27 @@ pub enum Encoding {
     Scratch,
     Mubuf,
     Mtbuf,
+    Vopd,
 }
 
 /// Source and result modifiers. In each mask, bit `n` belongs to `src[n]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Modifiers {
     /// Negates a source, after `abs`; of a packed source, the input of the low result.
+    /// For RDNA's `iu8` and `iu4` products, bits 0 and 1 say that a source is signed.
     pub neg: u8,
-    /// Negates the input of a packed instruction's high result.
+    /// Negates the input of a packed instruction's high result. For the f32 addend of a WMMA or of
+    /// a dot product of fp8, it takes the magnitude.
     pub neg_hi: u8,
     /// Takes a source's magnitude. `v_fma_mix*` has it here too, not in `neg_hi`.
     pub abs: u8,
     /// Reads the high half of a source; bit 3 writes the high half of the destination.
+    ///
+    /// Some opcodes have other uses for it:
+    /// - `v_permlane*16*`: bit 0 is [`Dpp::fetch_inactive`] and bit 1 [`Dpp::bound_ctrl`];
+    /// - `v_cvt_sr_*`: bits 2 and 3 number the byte written;
+    /// - gfx1201's `v_cvt_f32_fp8` and `_bf8`: bits 0 and 1 number the byte read;
+    /// - gfx1100's WMMA with 16-bit results: bit 2 puts C and D in the high halves.
     pub op_sel: u8,
     /// Reads the high half for a packed instruction's high result. For `v_fma_mix*`: the source
     /// is an f16.
@@ -132,6 +174,20 @@ pub enum Detail {
     Matrix(Matrix),
     /// An address.
     Memory(Memory),
+    /// A second operation. The instruction's own fields hold only the first: see
+    /// [`Instruction::halves`].
+    Dual(Dual),
+}
+
+/// The Y half of a VOPD instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dual {
+    /// What it does.
+    pub opcode: Opcode,
+    /// Its result.
+    pub dst: Option<Operand>,
+    /// Its sources, from the front.
+    pub src: [Option<Operand>; 3],
 }
 
 /// Data-parallel primitives: a movement between lanes, applied to the first source.
@@ -145,6 +201,8 @@ pub struct Dpp {
     pub bank_mask: u8,
     /// A lane without a valid source reads 0, rather than being left unwritten.
     pub bound_ctrl: bool,
+    /// An inactive lane is a valid source: RDNA's `fi`.
+    pub fetch_inactive: bool,
 }
 
 /// The lane that lane `n` reads. A row is 16 lanes.
@@ -174,8 +232,12 @@ pub enum DppControl {
     RowBcast15,
     /// Lane 31, for rows 2 and 3.
     RowBcast31,
-    /// The given lane of its own row.
+    /// The given lane of its own row. RDNA calls it `row_share`.
     RowNewBcast(u8),
+    /// `n ^ mask`, within the row.
+    RowXmask(u8),
+    /// The lane of its group of eight that entry `n % 8` names.
+    Dpp8([u8; 8]),
 }
 
 /// Sub-dword addressing.
@@ -218,7 +280,7 @@ pub enum Unused {
 pub struct Matrix {
     /// One block of A serves 2^`cbsz` blocks.
     pub cbsz: u8,
-    /// Which block of A that is.
+    /// Which block of A that is. For a sparse A: which set of indices, RDNA's `index_key`.
     pub abid: u8,
     /// The lane pattern of B. gfx942's f64 shapes have [`Modifiers::neg`] instead.
     pub blgp: u8,

@@ -28,7 +28,7 @@ pub use arch::{Arch, UnknownArch};
 pub use decode::{DecodeError, decode, decode_for_wave};
 pub use descriptor::{KernelDescriptor, UserSgpr};
 pub use instruction::{
-    CachePolicy, Detail, Dpp, DppControl, Encoding, Instruction, Matrix, Memory, Modifiers,
+    CachePolicy, Detail, Dpp, DppControl, Dual, Encoding, Instruction, Matrix, Memory, Modifiers,
     OutputScale, Sdwa, Select, Unused,
 };
 pub use opcode::Opcode;

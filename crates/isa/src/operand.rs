@@ -121,12 +121,22 @@ pub enum Type {
     PackedF32,
     /// One bit for each lane.
     Mask,
+    /// The high half of an f32.
+    Bf16,
+    /// Two of those in one register.
+    PackedBf16,
 }
 
 impl Type {
     /// Whether `neg` and `abs` act on a sign bit of this type.
     pub const fn is_float(self) -> bool {
-        matches!(self, Type::F16 | Type::F32 | Type::F64 | Type::PackedF16 | Type::PackedF32)
+        use Type::*;
+        matches!(self, F16 | Bf16 | F32 | F64 | PackedF16 | PackedBf16 | PackedF32)
+    }
+
+    /// Whether a value takes half of a register.
+    pub const fn is_half(self) -> bool {
+        matches!(self, Type::U16 | Type::I16 | Type::F16 | Type::Bf16)
     }
 }
 
@@ -143,6 +153,7 @@ impl Operand {
             Location::InlineFloat(value) => match (self.ty, value.bits()) {
                 (_, (_, _, double)) if wide => double,
                 (Type::F16 | Type::PackedF16, (half, _, _)) => u64::from(half),
+                (Type::Bf16 | Type::PackedBf16, (_, single, _)) => u64::from(single >> 16),
                 (_, (_, single, _)) => u64::from(single),
             },
             Location::Literal(bits) => match self.ty {

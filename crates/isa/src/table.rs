@@ -11,7 +11,7 @@ pub(crate) struct Row {
     arches: &'static [Arch],
     /// The shortest encoding.
     pub encoding: Encoding,
-    number: u16,
+    pub number: u16,
     /// What these architectures call the opcode.
     pub mnemonic: &'static str,
     pub opcode: Opcode,
@@ -71,6 +71,16 @@ pub(crate) enum Flag {
     OpSel,
     /// Bits 2 and 3 of `op_sel` choose a byte of the destination.
     ByteDst,
+    /// Bits 0 and 1 of `op_sel` choose a byte of the source.
+    ByteSrc,
+    /// Bits 0 and 1 of `op_sel` are the options of a permutation of lanes.
+    LaneOptions,
+    /// The short form names halves of registers.
+    Halves,
+    /// A comparison that writes EXEC and no other mask.
+    ExecOnly,
+    /// A sparse multiplication that chooses between sets of indices even in a wave of 32.
+    IndexKey,
     /// The first source takes `neg` and `abs`.
     Neg0,
     /// So does the second.
@@ -95,12 +105,16 @@ pub(crate) enum Flag {
     Register0,
     /// The first source is a vector register.
     Vector0,
+    /// So is the second.
+    Vector1,
     /// So is the third.
     Vector2,
     /// The first source is not a vector register.
     Scalar0,
     /// Nor is the second.
     Scalar1,
+    /// Nor is the third.
+    Scalar2,
     /// The last source is the 16-bit immediate.
     Constant,
     /// A SOPP instruction that takes no immediate.

@@ -33,6 +33,8 @@ fn allows(row: &Row, index: usize, source: Operand) -> bool {
         _ if row.has(Flag::Matrix) => is_vector,
         0 if row.has(Flag::Register0) => !is_constant,
         0 if row.has(Flag::Vector0) => is_vector,
+        1 if row.has(Flag::Vector1) => is_vector,
+        2 if row.has(Flag::Scalar2) => !is_vector,
         2 if row.has(Flag::Vector2) => is_vector,
         0 if row.has(Flag::Scalar0) => !is_vector,
         1 if row.has(Flag::Scalar1) => !is_vector,

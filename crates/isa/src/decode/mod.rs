@@ -2,6 +2,7 @@
 //! here know where each encoding keeps them.
 
 mod classes;
+mod dpp;
 mod memory;
 mod rdna;
 mod reader;

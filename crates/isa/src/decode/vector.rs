@@ -1,18 +1,23 @@
 //! The vector ALU's encodings, with the DPP and SDWA extensions.
 
+use std::ops::Range;
+
+use super::dpp::dpp16;
 use super::reader::{Reader, invalid, scalar, vector};
 use super::{DecodeError, Result};
 use crate::table::{Flag, Row, Shape};
 use crate::{
-    Arch, Detail, Dpp, DppControl, Encoding, Instruction, Location, Matrix, Operand, OutputScale,
-    Sdwa, Select, Special, Type, Unused,
+    Arch, Detail, DppControl, Encoding, Instruction, Location, Matrix, Operand, OutputScale, Sdwa,
+    Select, Special, Type, Unused,
 };
 
 /// The first source's numbers that announce a second word.
 const SDWA: u32 = 249;
 const DPP: u32 = 250;
 
-const VCC: Operand = Shape::new(Type::Mask, 1).at(Location::Special(Special::VccLo));
+pub(super) fn vcc(r: &Reader) -> Operand {
+    Shape::new(Type::Mask, 1).in_wave(r.wave_size).at(Location::Special(Special::VccLo))
+}
 
 /// VOP1, VOP2 and VOPC.
 pub(super) fn short(r: &mut Reader, encoding: Encoding) -> Result<Instruction> {
@@ -25,7 +30,7 @@ pub(super) fn short(r: &mut Reader, encoding: Encoding) -> Result<Instruction> {
     results(r, row, &mut instruction, 17)?;
     for (index, &shape) in row.sources.iter().enumerate().take(row.named_sources()).skip(1) {
         instruction.src[index] = Some(if shape.ty == Type::Mask {
-            VCC
+            vcc(r)
         } else if row.has([Flag::Literal1, Flag::Literal2][index - 1]) {
             r.literal(shape)?
         } else {
@@ -40,15 +45,16 @@ pub(super) fn short(r: &mut Reader, encoding: Encoding) -> Result<Instruction> {
         }
         (_, None) => {}
     }
-    Ok(with_implied_sources(row, instruction))
+    Ok(with_implied_sources(r, row, instruction))
 }
 
-pub(super) fn vop3(r: &mut Reader) -> Result<Instruction> {
+/// Looks up a VOP3 opcode. The short encodings' come first, with VOP1's at the numbers `vop1`.
+pub(super) fn begin_vop3(r: &mut Reader, vop1: Range<u32>) -> Result<(&'static Row, Instruction)> {
     let number = r.field(16, 10);
     let found = match number {
         ..0x100 => r.begin(Encoding::Vopc, number),
         0x100..0x140 => r.begin(Encoding::Vop2, number - 0x100),
-        0x140..0x1c0 => r.begin(Encoding::Vop1, number - 0x140),
+        _ if vop1.contains(&number) => r.begin(Encoding::Vop1, number - vop1.start),
         _ => r.begin(Encoding::Vop3, number),
     };
     let (arch, encoding, number) = (r.arch, Encoding::Vop3, number as u16);
@@ -57,7 +63,11 @@ pub(super) fn vop3(r: &mut Reader) -> Result<Instruction> {
         .filter(|(row, _)| row.encoding == encoding || row.has(Flag::E64))
         .ok_or(DecodeError::UnknownOpcode { arch, encoding, number })?;
     instruction.encoding = encoding;
+    Ok((row, instruction))
+}
 
+pub(super) fn vop3(r: &mut Reader) -> Result<Instruction> {
+    let (row, mut instruction) = begin_vop3(r, 0x140..0x1c0)?;
     results(r, row, &mut instruction, 0)?;
     let has_carry = row.results.len() == 2;
     if instruction.sdst.is_some() {
@@ -92,7 +102,7 @@ pub(super) fn vop3(r: &mut Reader) -> Result<Instruction> {
     if row.has(Flag::Omod) {
         modifiers.omod = output_scale(r.field(59, 2));
     }
-    Ok(with_implied_sources(row, instruction))
+    Ok(with_implied_sources(r, row, instruction))
 }
 
 pub(super) fn vop3p(r: &mut Reader) -> Result<Instruction> {
@@ -144,12 +154,21 @@ fn matrix(r: &mut Reader, row: &Row, mut instruction: Instruction) -> Result<Ins
 }
 
 /// Reads the destination from the field at `low`. A mask goes to VCC until a field says otherwise.
-fn results(r: &mut Reader, row: &Row, instruction: &mut Instruction, low: u32) -> Result<()> {
+pub(super) fn results(
+    r: &mut Reader,
+    row: &Row,
+    instruction: &mut Instruction,
+    low: u32,
+) -> Result<()> {
     for &shape in row.results {
-        if shape.ty == Type::Mask {
-            instruction.sdst = Some(VCC);
+        if row.has(Flag::ExecOnly) {
+            let location = Location::Special(Special::ExecLo);
+            instruction.sdst = Some(Operand { location, ..vcc(r) });
+        } else if shape.ty == Type::Mask {
+            instruction.sdst = Some(vcc(r));
         } else if row.has(Flag::ScalarDst) {
-            instruction.dst = Some(scalar(r.field(low, 8), shape)?);
+            let code = r.field(low, 8);
+            instruction.dst = Some(r.scalar(code, shape)?);
         } else {
             instruction.dst = Some(vector(r.field(low, 8), shape, row.has(Flag::AgprDst))?);
         }
@@ -164,17 +183,21 @@ fn source(r: &mut Reader, code: u32, shape: Shape, accumulator: bool) -> Result<
     }
 }
 
-fn with_implied_sources(row: &Row, mut instruction: Instruction) -> Instruction {
+pub(super) fn with_implied_sources(
+    r: &Reader,
+    row: &Row,
+    mut instruction: Instruction,
+) -> Instruction {
     if row.has(Flag::Accumulate) {
         instruction.src[2] = instruction.dst;
     }
     if row.sources.len() == 4 {
-        instruction.src[3] = Some(VCC);
+        instruction.src[3] = Some(vcc(r));
     }
     instruction
 }
 
-fn output_scale(field: u32) -> OutputScale {
+pub(super) fn output_scale(field: u32) -> OutputScale {
     use OutputScale::*;
     [None, Times2, Times4, Half][field as usize]
 }
@@ -191,35 +214,12 @@ fn dpp(r: &mut Reader, row: &Row, instruction: &mut Instruction) -> Result<()> {
             r.skip(52 + 2 * n as u32, 2);
         }
     }
-    let code = r.field(40, 9);
-    let count = code as u8 & 15;
-    let control = match code {
-        ..=0xff => DppControl::QuadPerm([0, 2, 4, 6].map(|shift| (code >> shift & 3) as u8)),
-        0x101..=0x10f => DppControl::RowShl(count),
-        0x111..=0x11f => DppControl::RowShr(count),
-        0x121..=0x12f => DppControl::RowRor(count),
-        0x130 => DppControl::WaveShl,
-        0x134 => DppControl::WaveRol,
-        0x138 => DppControl::WaveShr,
-        0x13c => DppControl::WaveRor,
-        0x140 => DppControl::RowMirror,
-        0x141 => DppControl::RowHalfMirror,
-        0x142 => DppControl::RowBcast15,
-        0x143 => DppControl::RowBcast31,
-        0x150..=0x15f => DppControl::RowNewBcast(count),
-        _ => return invalid("DPP control", code),
-    };
+    let dpp = dpp16(r, 32)?;
     let is_wide = row.sources.iter().chain(row.results).any(|s| s.dwords > 1 && s.ty != Type::Mask);
-    if is_wide && !matches!(control, DppControl::RowNewBcast(_)) {
-        return invalid("DPP control for 64 bits", code);
+    if is_wide && !matches!(dpp.control, DppControl::RowNewBcast(_)) {
+        return invalid("DPP control for 64 bits", r.field(40, 9));
     }
-    r.skip(49, 2);
-    instruction.detail = Detail::Dpp(Dpp {
-        control,
-        bound_ctrl: r.bit(51),
-        bank_mask: r.field(56, 4) as u8,
-        row_mask: r.field(60, 4) as u8,
-    });
+    instruction.detail = Detail::Dpp(dpp);
     Ok(())
 }
 

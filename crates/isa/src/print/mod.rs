@@ -13,6 +13,9 @@ use crate::{Detail, Encoding, Instruction};
 impl Display for Instruction {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         use Encoding::*;
+        if let Some(halves) = self.halves() {
+            return vector::dual(f, halves);
+        }
         f.write_str(self.mnemonic())?;
         let Some(row) = Row::by_opcode(self.arch, self.opcode) else { return Ok(()) };
         let line = &mut Line { f, separator: " " };

@@ -5,13 +5,17 @@ use std::fmt;
 use super::Line;
 use crate::table::{Flag, Row};
 use crate::{
-    Detail, Dpp, DppControl, Encoding, Instruction, Location, Opcode, Operand, OutputScale, Sdwa,
-    Select, Type, Unused,
+    Arch, Detail, Dpp, DppControl, Encoding, Instruction, Location, Modifiers, Opcode, Operand,
+    OutputScale, Sdwa, Select, Type, Unused,
 };
 
 pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fmt::Result {
     line.f.write_str(suffix(instruction, row))?;
-    line.operands(instruction.dst.into_iter().chain(instruction.sdst))?;
+    if row.results.is_empty() && instruction.arch.is_rdna() {
+        return Ok(());
+    }
+    line.operands(instruction.dst.map(|dst| with_half(instruction, row, 3, dst)))?;
+    line.operands(instruction.sdst.filter(|_| !row.has(Flag::ExecOnly)))?;
     for (index, operand) in instruction.sources().enumerate().take(row.named_sources()) {
         source(line, instruction, row, index, operand)?;
     }
@@ -19,6 +23,10 @@ pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fm
     let modifiers = &instruction.modifiers;
     let count = row.named_sources();
     match instruction.detail {
+        Detail::Matrix(matrix) if instruction.arch.is_rdna() => {
+            line.number("index_key", matrix.abid)?;
+            packed_modifiers(line, modifiers, count)?;
+        }
         Detail::Matrix(matrix) => {
             line.number("cbsz", matrix.cbsz)?;
             line.number("abid", matrix.abid)?;
@@ -30,14 +38,15 @@ pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fm
             bit_list(line, "op_sel", modifiers.op_sel, 0..count, 0)?;
             bit_list(line, "op_sel_hi", modifiers.op_sel_hi, 0..count, 0)?;
         }
-        _ if row.encoding == Encoding::Vop3p => {
-            bit_list(line, "op_sel", modifiers.op_sel, 0..count, 0)?;
-            bit_list(line, "op_sel_hi", modifiers.op_sel_hi, 0..count, 1)?;
-            bit_list(line, "neg_lo", modifiers.neg, 0..count, 0)?;
-            bit_list(line, "neg_hi", modifiers.neg_hi, 0..count, 0)?;
+        _ if row.encoding == Encoding::Vop3p => packed_modifiers(line, modifiers, count)?,
+        _ if row.has(Flag::LaneOptions) => bit_list(line, "op_sel", modifiers.op_sel, 0..2, 0)?,
+        _ if row.has(Flag::ByteSrc) => line.number("byte_sel", modifiers.op_sel)?,
+        _ if !row.has(Flag::OpSel) && row.has(Flag::ByteDst) => {
+            line.number("byte_sel", modifiers.op_sel >> 2)?;
         }
+        _ if !row.has(Flag::OpSel) => {}
         _ => {
-            let count = count + usize::from(row.has(Flag::ByteDst));
+            let count = row.sources.len() + usize::from(row.has(Flag::ByteDst));
             bit_list(line, "op_sel", modifiers.op_sel, (0..count).chain([3]), 0)?;
         }
     }
@@ -49,20 +58,54 @@ pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fm
         OutputScale::Half => line.option("div:2")?,
     }
     match &instruction.detail {
-        Detail::Dpp(detail) => dpp(line, detail),
+        Detail::Dpp(detail) => dpp(line, detail, instruction.arch),
         Detail::Sdwa(detail) => sdwa(line, detail, row),
         _ => Ok(()),
     }
 }
 
+fn packed_modifiers(line: &mut Line, modifiers: &Modifiers, count: usize) -> fmt::Result {
+    bit_list(line, "op_sel", modifiers.op_sel, 0..count, 0)?;
+    bit_list(line, "op_sel_hi", modifiers.op_sel_hi, 0..count, 1)?;
+    bit_list(line, "neg_lo", modifiers.neg, 0..count, 0)?;
+    bit_list(line, "neg_hi", modifiers.neg_hi, 0..count, 0)
+}
+
+/// An operand, with `.l` or `.h` where the opcode names halves. `bit` is its place in `op_sel`.
+fn with_half(instruction: &Instruction, row: &Row, bit: usize, operand: Operand) -> String {
+    let names_half = row.has(Flag::Halves) && matches!(operand.location, Location::Vgpr(_));
+    let half = [".l", ".h"][usize::from(instruction.modifiers.op_sel >> bit & 1)];
+    format!("{operand}{}", if names_half { half } else { "" })
+}
+
+/// A VOPD instruction, whole.
+pub(super) fn dual(f: &mut fmt::Formatter, halves: [Instruction; 2]) -> fmt::Result {
+    for (before, half) in ["", " :: "].into_iter().zip(&halves) {
+        write!(f, "{before}{}", half.mnemonic().replacen("v_", "v_dual_", 1))?;
+        let Some(row) = Row::by_opcode(half.arch, half.opcode) else { continue };
+        let line = &mut Line { f, separator: " " };
+        line.operands(half.dst)?;
+        for (index, operand) in half.sources().enumerate().take(row.named_sources()) {
+            if operand.ty != Type::Mask {
+                source(line, half, row, index, operand)?;
+            }
+        }
+    }
+    Ok(())
+}
+
 /// The suffix tells apart the encodings of an opcode that has several.
 fn suffix(instruction: &Instruction, row: &Row) -> &'static str {
+    let is_long = matches!(instruction.encoding, Encoding::Vop3 | Encoding::Vop3p);
     match instruction.detail {
         _ if row.results.is_empty() => "",
+        Detail::Dpp(_) if is_long => "_e64_dpp",
+        Detail::Dpp(_) if row.encoding == Encoding::Vopc => "",
         Detail::Dpp(_) => "_dpp",
         Detail::Sdwa(_) => "_sdwa",
         _ if instruction.encoding != row.encoding => "_e64",
-        _ if row.has(Flag::E64) || row.opcode == Opcode::VPkFmacF16 => "_e32",
+        _ if row.has(Flag::E64) || row.has(Flag::Halves) => "_e32",
+        _ if row.opcode == Opcode::VPkFmacF16 && !instruction.arch.is_rdna() => "_e32",
         _ => "",
     }
 }
@@ -79,13 +122,15 @@ fn source(
     let neg = signs_in_front && is_set(instruction.modifiers.neg);
     let sext = match instruction.detail {
         Detail::Sdwa(sdwa) => sdwa.sign_extend.get(index) == Some(&true),
-        _ => neg && row.takes_sext(index),
+        _ => neg && !row.takes_neg(index) && !row.has(Flag::Mix),
     };
     // LLVM spells the constants of `v_ldexp_f16`'s exponent as those of the wider ones.
     let is_exponent = row.takes_sext(index) && instruction.encoding == Encoding::Vop3;
     let operand = if is_exponent { Operand { ty: Type::I32, ..operand } } else { operand };
     let always_literal = index > 0 && row.has([Flag::Literal1, Flag::Literal2][index - 1]);
-    match (neg, is_set(instruction.modifiers.abs), operand.location) {
+    let is_constant = operand.constant().is_some();
+    let (location, operand) = (operand.location, with_half(instruction, row, index, operand));
+    match (neg, is_set(instruction.modifiers.abs), location) {
         (_, _, Location::Literal(bits)) if always_literal => {
             line.operand(format_args!("{bits:#x}"))
         }
@@ -93,7 +138,7 @@ fn source(
         (false, false, _) => line.operand(operand),
         (false, true, _) => line.operand(format_args!("|{operand}|")),
         (true, true, _) => line.operand(format_args!("-|{operand}|")),
-        _ if operand.constant().is_some() => line.operand(format_args!("neg({operand})")),
+        _ if is_constant => line.operand(format_args!("neg({operand})")),
         _ => line.operand(format_args!("-{operand}")),
     }
 }
@@ -114,7 +159,7 @@ fn bit_list(
     line.option(format_args!("{name}:[{}]", digits.join(",")))
 }
 
-fn dpp(line: &mut Line, dpp: &Dpp) -> fmt::Result {
+fn dpp(line: &mut Line, dpp: &Dpp, arch: Arch) -> fmt::Result {
     match dpp.control {
         DppControl::QuadPerm([a, b, c, d]) => {
             line.option(format_args!("quad_perm:[{a},{b},{c},{d}]"))
@@ -130,10 +175,19 @@ fn dpp(line: &mut Line, dpp: &Dpp) -> fmt::Result {
         DppControl::RowHalfMirror => line.option("row_half_mirror"),
         DppControl::RowBcast15 => line.option("row_bcast:15"),
         DppControl::RowBcast31 => line.option("row_bcast:31"),
+        DppControl::Dpp8(lanes) => {
+            line.option(format_args!("dpp8:[{}]", lanes.map(|lane| lane.to_string()).join(",")))?;
+            return line.flag("fi:1", dpp.fetch_inactive);
+        }
+        DppControl::RowXmask(mask) => line.option(format_args!("row_xmask:{mask}")),
+        DppControl::RowNewBcast(lane) if arch.is_rdna() => {
+            line.option(format_args!("row_share:{lane}"))
+        }
         DppControl::RowNewBcast(lane) => line.option(format_args!("row_newbcast:{lane}")),
     }?;
     line.option(format_args!("row_mask:{:#x} bank_mask:{:#x}", dpp.row_mask, dpp.bank_mask))?;
-    line.flag("bound_ctrl:1", dpp.bound_ctrl)
+    line.flag("bound_ctrl:1", dpp.bound_ctrl)?;
+    line.flag("fi:1", dpp.fetch_inactive)
 }
 
 fn sdwa(line: &mut Line, sdwa: &Sdwa, row: &Row) -> fmt::Result {

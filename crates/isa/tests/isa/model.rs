@@ -92,7 +92,7 @@ fn any_words_decode_or_fail_without_a_panic_and_within_their_size() {
         let words = [rng.u32(..), rng.u32(..) & rng.u32(..), rng.u32(..)];
         let Ok(found) = decode(arch, &words) else { continue };
         let length = usize::from(found.size) / 4;
-        assert!(found.to_string().starts_with(found.mnemonic()));
+        assert!(found.to_string().replace("v_dual_", "v_").starts_with(found.mnemonic()));
         assert_eq!(decode(arch, &words[..length]), Ok(found));
         assert!(decode(arch, &words[..length - 1]).is_err());
         decoded += 1;

@@ -74,5 +74,7 @@ fn origin(control: DppControl, lane: u8) -> Option<u8> {
         DppControl::RowBcast15 => row.checked_sub(1),
         DppControl::RowBcast31 => (lane >= 32).then_some(31),
         DppControl::RowNewBcast(column) => Some(row | column),
+        DppControl::RowXmask(mask) => Some(lane ^ mask),
+        DppControl::Dpp8(picks) => Some(lane & !7 | picks[usize::from(lane & 7)]),
     }
 }

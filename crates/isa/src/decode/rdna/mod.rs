@@ -1,6 +1,8 @@
 //! The encodings that RDNA does not share with gfx9: all but the scalar ALU's.
 
+mod dual;
 mod memory;
+mod packed;
 mod vector;
 
 use super::Result;
