@@ -75,7 +75,9 @@ mod tests {
     fn unasked_each_software_gpu_and_shard_has_a_hosted_job() {
         let jobs = jobs(2, &[""]).unwrap();
         let names: Vec<_> = jobs.iter().map(|job| &job["name"]).collect();
-        assert_eq!(names, ["sim-gfx942-1", "sim-gfx942-2", "sim-gfx90a-1", "sim-gfx90a-2"]);
+        let archs = ["gfx942", "gfx90a", "gfx1100", "gfx1201"];
+        let expected = archs.map(|arch| [1, 2].map(|shard| format!("sim-{arch}-{shard}")));
+        assert_eq!(names, Vec::from_iter(expected.as_flattened()));
         assert_eq!(jobs[3]["shard"], "2/2");
         assert!(jobs.iter().all(|job| job["runner"] == json!([HOSTED_RUNNER])));
     }

@@ -35,6 +35,8 @@ impl fmt::Display for TargetVersion {
 pub struct Chip {
     /// The architecture, as `--offload-arch` spells it.
     pub name: &'static str,
+    /// The card whose figures it has, by its name in the table of cards.
+    pub card: &'static str,
     /// The architecture, as the driver numbers it.
     pub target_version: TargetVersion,
     /// The PCI device id.
@@ -81,6 +83,7 @@ pub struct Chip {
 pub const CHIPS: &[Chip] = &[
     Chip {
         name: "gfx942",
+        card: "MI300X",
         target_version: TargetVersion(90402),
         device_id: 0x74a1,
         drm_family: 141,
@@ -104,6 +107,7 @@ pub const CHIPS: &[Chip] = &[
     },
     Chip {
         name: "gfx90a",
+        card: "MI210",
         target_version: TargetVersion(90010),
         device_id: 0x740f,
         drm_family: 141,
@@ -124,6 +128,54 @@ pub const CHIPS: &[Chip] = &[
         memory_bus_bits: 4096,
         memory_clock_mhz: 1600,
         sram_ecc: true,
+    },
+    Chip {
+        name: "gfx1100",
+        card: "RX 7900 XTX",
+        target_version: TargetVersion(110000),
+        device_id: 0x744c,
+        drm_family: 145,
+        wave_size: 32,
+        compute_units: 96,
+        simds_per_cu: 2,
+        waves_per_simd: 16,
+        shader_arrays: 12,
+        arrays_per_engine: 2,
+        cus_per_array: 8,
+        dies: 1,
+        lds_kib: 64,
+        l1_kib: 32,
+        l2_kib: 6144,
+        cache_line_bytes: 128,
+        clock_mhz: 2500,
+        vram_bytes: 24 << 30,
+        memory_bus_bits: 384,
+        memory_clock_mhz: 1249,
+        sram_ecc: false,
+    },
+    Chip {
+        name: "gfx1201",
+        card: "RX 9070 XT",
+        target_version: TargetVersion(120001),
+        device_id: 0x7550,
+        drm_family: 152,
+        wave_size: 32,
+        compute_units: 64,
+        simds_per_cu: 2,
+        waves_per_simd: 16,
+        shader_arrays: 8,
+        arrays_per_engine: 2,
+        cus_per_array: 8,
+        dies: 1,
+        lds_kib: 64,
+        l1_kib: 32,
+        l2_kib: 8192,
+        cache_line_bytes: 128,
+        clock_mhz: 2970,
+        vram_bytes: 16 << 30,
+        memory_bus_bits: 256,
+        memory_clock_mhz: 1258,
+        sram_ecc: false,
     },
 ];
 

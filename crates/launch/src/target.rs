@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use rocspec_devices::Chip;
 
-use crate::card::{Card, CardId, Machine, model_name};
+use crate::card::{Card, CardId, Machine};
 use crate::{Error, arch};
 
 /// What runs the kernels.
@@ -118,7 +118,7 @@ impl Target {
         Ok(Self {
             backend: Backend::Sim,
             arch: chip.name.into(),
-            gpu: model_name(chip.device_id),
+            gpu: chip.card.into(),
             gpus: 1,
             wave: chip.wave_size,
             only_devices: None,
@@ -257,10 +257,10 @@ mod tests {
             Ok(targets) => arch_names(&targets),
             Err(error) => error.to_string(),
         };
-        assert_eq!(names(Sim, &["gfx90a", "all"]), "gfx90a, gfx942");
+        assert_eq!(names(Sim, &["gfx90a", "all"]), "gfx90a, gfx942, gfx1100, gfx1201");
         assert_eq!(names(Amd, &["all"]), "gfx942, gfx1036");
         assert_eq!(names(Amd, &["gfx103X-all", "gfx9*"]), "gfx1036, gfx942");
-        assert!(names(Sim, &["all", "gfx110x"]).contains("`gfx110x`; it models gfx942, gfx90a"));
+        assert!(names(Sim, &["all", "gfx103x"]).contains("`gfx103x`; it models gfx942, gfx90a"));
         assert!(names(Amd, &["gfx90?"]).contains("`gfx90?`; there is gfx942, gfx1036\n"));
     }
 

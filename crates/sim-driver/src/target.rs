@@ -25,7 +25,8 @@ impl Target {
 
     /// The target of the software GPU when it models `chip`.
     pub fn of(chip: &Chip) -> Self {
-        Self(format!("{}:sramecc{}:xnack-", chip.name, if chip.sram_ecc { '+' } else { '-' }))
+        // The modelled chips without error correction have neither feature.
+        Self(format!("{}{}", chip.name, if chip.sram_ecc { ":sramecc+:xnack-" } else { "" }))
     }
 
     fn architecture(&self) -> &str {

@@ -37,8 +37,9 @@ fn names_are_found_however_they_are_spelt() {
 fn the_modelled_chips_have_their_cards_figures() {
     let catalogue = Catalogue::built_in();
     for chip in crate::CHIPS {
-        let card = catalogue.cards().iter().find(|card| card.pci_ids.contains(&chip.device_id));
+        let card = catalogue.cards().iter().find(|card| card.name == chip.card);
         let card = card.expect("it is listed");
+        assert!(card.only_by_name || card.pci_ids.contains(&chip.device_id), "{}", chip.name);
         let listed =
             [card.compute_units, card.clock_mhz, card.memory_bus_bits, card.memory_clock_mhz];
         let modelled =

@@ -181,7 +181,7 @@ fn visible(cards: &[Card], list: &str) -> Vec<Card> {
 }
 
 /// The model with this PCI device id, or else the id itself, as in `0x744c`.
-pub(crate) fn model_name(device_id: u16) -> String {
+fn model_name(device_id: u16) -> String {
     let catalogue = rocspec_devices::Catalogue::built_in();
     let known = catalogue.cards().iter().find(|card| card.pci_ids.contains(&device_id));
     known.map_or_else(|| format!("{device_id:#06x}"), |card| card.name.clone())

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::Ordering;
 
+use rocspec_isa::Arch;
+
 use super::{PacketError, Ring, Step, Units};
 use crate::clock;
 use crate::memory::{BadAccess, Pinned};
@@ -25,7 +27,7 @@ pub const POLL_MEMORY: u32 = 1 << 31;
 
 /// The `width` bits of `word` from bit `low` up.
 fn bits(word: u32, low: u32, width: u32) -> u32 {
-    word >> low & ((1 << width) - 1)
+    word >> low & u32::MAX >> (32 - width)
 }
 
 fn join(low: u32, high: u32) -> u64 {
@@ -55,7 +57,7 @@ impl Reader<'_> {
 }
 
 impl SdmaQueue {
-    pub fn step(&self, Units { memory, events, .. }: &Units) -> Result<Step, PacketError> {
+    pub fn step(&self, Units { memory, events, executor, .. }: &Units) -> Result<Step, PacketError> {
         let Some(position) = self.ring.next(memory)? else { return Ok(Step::Idle) };
         let mut packet = Reader { ring: &self.ring, memory, position };
         let [header] = packet.words()?;
@@ -69,7 +71,9 @@ impl SdmaQueue {
                     u64::from(bits(last, 0, 30)) + 1,
                 )?;
             }
-            (COPY, COPY_RECTANGLE) => copy_rectangle(bits(header, 29, 3), &mut packet)?,
+            (COPY, COPY_RECTANGLE) => {
+                copy_rectangle(Widths::of(executor.arch()), bits(header, 29, 3), &mut packet)?
+            }
             (FENCE, _) => {
                 let [low, high, value] = packet.words()?;
                 memory.u32_at(join(low, high))?.store(value, Ordering::Release);
@@ -113,6 +117,25 @@ impl SdmaQueue {
     }
 }
 
+/// The bits in the fields of a rectangle copy.
+#[derive(Clone, Copy)]
+struct Widths {
+    xy: u32,
+    z: u32,
+    /// These are the top bits of their word.
+    row_pitch: u32,
+    slice_pitch: u32,
+}
+
+impl Widths {
+    fn of(arch: Arch) -> Self {
+        match arch {
+            Arch::Gfx1201 => Self { xy: 16, z: 14, row_pitch: 16, slice_pitch: 32 },
+            _ => Self { xy: 14, z: 11, row_pitch: 19, slice_pitch: 28 },
+        }
+    }
+}
+
 /// One side of a rectangle copy, in bytes.
 struct Surface {
     corner: u64,
@@ -122,14 +145,16 @@ struct Surface {
 
 impl Surface {
     /// The packet counts in elements of `1 << element_shift` bytes.
-    fn new([low, high, xy, z_and_pitch, slice]: [u32; 5], element_shift: u32) -> Self {
+    fn new(words: [u32; 5], widths: Widths, element_shift: u32) -> Self {
+        let [low, high, xy, z_and_pitch, slice] = words;
         let bytes = |elements: u32| u64::from(elements) << element_shift;
         let origin = Self {
-            corner: join(low, high).wrapping_add(bytes(bits(xy, 0, 14))),
-            row_pitch: bytes(bits(z_and_pitch, 13, 19) + 1),
-            slice_pitch: bytes(bits(slice, 0, 28) + 1),
+            corner: join(low, high).wrapping_add(bytes(bits(xy, 0, widths.xy))),
+            row_pitch: bytes(z_and_pitch >> (32 - widths.row_pitch)) + bytes(1),
+            slice_pitch: bytes(bits(slice, 0, widths.slice_pitch)) + bytes(1),
         };
-        Self { corner: origin.row(bits(xy, 16, 14), bits(z_and_pitch, 0, 11)), ..origin }
+        let corner = origin.row(bits(xy, 16, widths.xy), bits(z_and_pitch, 0, widths.z));
+        Self { corner, ..origin }
     }
 
     fn row(&self, y: u32, z: u32) -> u64 {
@@ -137,13 +162,17 @@ impl Surface {
     }
 }
 
-fn copy_rectangle(element_shift: u32, packet: &mut Reader) -> Result<(), BadAccess> {
-    let from = Surface::new(packet.words()?, element_shift);
-    let to = Surface::new(packet.words()?, element_shift);
+fn copy_rectangle(
+    widths: Widths,
+    element_shift: u32,
+    packet: &mut Reader,
+) -> Result<(), BadAccess> {
+    let from = Surface::new(packet.words()?, widths, element_shift);
+    let to = Surface::new(packet.words()?, widths, element_shift);
     let [last_xy, last_z] = packet.words()?;
-    let row_bytes = u64::from(bits(last_xy, 0, 14) + 1) << element_shift;
-    for z in 0..=bits(last_z, 0, 11) {
-        for y in 0..=bits(last_xy, 16, 14) {
+    let row_bytes = u64::from(bits(last_xy, 0, widths.xy) + 1) << element_shift;
+    for z in 0..=bits(last_z, 0, widths.z) {
+        for y in 0..=bits(last_xy, 16, widths.xy) {
             packet.memory.copy(from.row(y, z), to.row(y, z), row_bytes)?;
         }
     }
