@@ -30,7 +30,7 @@ pub struct Block {
 
 /// The blocks of one device.
 pub struct Code {
-    arch: Arch,
+    pub arch: Arch,
     pub simd: Simd,
     blocks: RwLock<FxHashMap<(u64, Variant), Arc<Block>>>,
     generation: AtomicU64,
@@ -47,9 +47,9 @@ impl Code {
     }
 
     /// The text of the instruction at `pc`, for a message.
-    pub fn describe(&self, memory: &mut GlobalMemory, pc: u64) -> String {
+    pub fn describe(&self, memory: &mut GlobalMemory, pc: u64, variant: Variant) -> String {
         let mut word = [0; 4];
-        match self.fetch(memory, pc) {
+        match self.fetch(memory, pc, variant) {
             Ok(instruction) => instruction.to_string(),
             Err(_) if memory.read(pc, &mut word).is_ok() => {
                 format!(".long {:#010x}", u32::from_le_bytes(word))
@@ -58,13 +58,19 @@ impl Code {
         }
     }
 
-    fn fetch(&self, memory: &mut GlobalMemory, pc: u64) -> Result<Instruction, Cause> {
+    fn fetch(
+        &self,
+        memory: &mut GlobalMemory,
+        pc: u64,
+        variant: Variant,
+    ) -> Result<Instruction, Cause> {
         let mut words = [0; MAX_INSTRUCTION_WORDS];
         memory.read_dwords(pc, &mut words[..1])?;
         // The last instruction of a mapping is followed by nothing.
         let mapped = |&len: &usize| memory.read_dwords(pc, &mut words[..len]).is_ok();
         let len = (2..=MAX_INSTRUCTION_WORDS).take_while(mapped).last().unwrap_or(1);
-        rocspec_isa::decode(self.arch, &words[..len]).map_err(|_| Cause::UnknownInstruction)
+        rocspec_isa::decode_for_wave(self.arch, variant.lanes() as u32, &words[..len])
+            .map_err(|_| Cause::UnknownInstruction)
     }
 
     fn block(&self, memory: &mut GlobalMemory, start: u64, variant: Variant) -> Arc<Block> {
@@ -86,7 +92,7 @@ impl Code {
         // While VGPRs are indexed, any write to M0 changes the variant.
         let limit = if variant.is_indexing() { 1 } else { MAX_BLOCK_INSTRUCTIONS };
         for _ in 0..limit {
-            let size = self.fetch(memory, emitter.pc).and_then(|instruction| {
+            let size = self.fetch(memory, emitter.pc, variant).and_then(|instruction| {
                 emitter.lower(&instruction).map_err(|_| Cause::Unimplemented)?;
                 Ok(instruction.size)
             });

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rocspec_isa::{KernelDescriptor, UserSgpr};
+use rocspec_isa::{Arch, KernelDescriptor, UserSgpr};
 
 use crate::Cause;
 use crate::memory::{GlobalMemory, SCRATCH_DESCRIPTOR};
@@ -64,6 +64,7 @@ struct WaveItems {
 
 /// Everything that the work-groups of one dispatch start from.
 pub struct Grid {
+    arch: Arch,
     packet: Packet,
     descriptor: KernelDescriptor,
     /// Those of a wave.
@@ -76,7 +77,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(launch: &Launch, memory: &mut GlobalMemory) -> Result<Self, Cause> {
+    pub fn new(arch: Arch, launch: &Launch, memory: &mut GlobalMemory) -> Result<Self, Cause> {
         let packet = Packet::parse(&launch.packet);
         let items: u64 = packet.group_size.into_iter().map(u64::from).product();
         if !(1..=MAX_GROUP_ITEMS).contains(&items) {
@@ -93,9 +94,10 @@ impl Grid {
         memory.read(packet.kernel_object, &mut bytes)?;
         let descriptor = KernelDescriptor::parse(&bytes);
         let scalars = user_scalars(launch, &packet, &descriptor, memory)?;
-        let lanes = if descriptor.properties >> 10 & 1 != 0 { LANES / 2 } else { LANES };
+        let lanes = descriptor.wave_size(arch) as usize;
         let whole_group = waves_of(packet.group_size, lanes);
         Ok(Grid {
+            arch,
             packet,
             descriptor,
             lanes,
@@ -135,12 +137,7 @@ impl Grid {
         waves.resize_with(items.len(), Wave::new);
         for (number, (wave, own)) in waves.iter_mut().zip(items).enumerate() {
             wave.scalars[..slot::COUNT].copy_from_slice(&self.scalars);
-            let ids = id.into_iter().zip(self.descriptor.workgroup_ids());
-            let info = u32::from(number == 0) << 31 | items.len() as u32;
-            let system = ids.chain([(info, self.descriptor.workgroup_info())]);
-            for (at, (value, _)) in system.filter(|&(_, wanted)| wanted).enumerate() {
-                wave.scalars[self.descriptor.user_sgpr_count() + at] = value;
-            }
+            self.set_system_scalars(wave, id, number as u32, items.len() as u32);
             wave.is_wave32 = self.lanes < LANES;
             Target::EXEC.write(wave, own.exec);
             wave.reset_rows(&own.ids);
@@ -148,6 +145,25 @@ impl Grid {
             wave.pc = self.packet.kernel_object.wrapping_add_signed(self.descriptor.start_offset());
             wave.mode = COMPUTE_MODE | u32::from(self.descriptor.float_mode());
             wave.status = Status::Ready;
+        }
+    }
+
+    /// Tells a wave that it is `number` of the `count` in group `id`.
+    fn set_system_scalars(&self, wave: &mut Wave, id: [u32; 3], number: u32, count: u32) {
+        let mut wanted = self.descriptor.workgroup_ids();
+        if self.arch == Arch::Gfx1201 {
+            // These are in the trap handler's registers, where y has all the bits unless z is wanted.
+            let [x, y, z] = id;
+            wave.set_scalar(slot::TTMP + 7, if wanted[2] { z << 16 | y & 0xffff } else { y });
+            wave.set_scalar(slot::TTMP + 8, number << 25);
+            wave.set_scalar(slot::TTMP + 9, x);
+            wanted = [false; 3];
+        }
+        let place = if self.arch.is_rdna() { number << 20 } else { 0 };
+        let info = u32::from(number == 0) << 31 | place | count;
+        let system = id.into_iter().zip(wanted).chain([(info, self.descriptor.workgroup_info())]);
+        for (at, (value, _)) in system.filter(|&(_, wanted)| wanted).enumerate() {
+            wave.scalars[self.descriptor.user_sgpr_count() + at] = value;
         }
     }
 }

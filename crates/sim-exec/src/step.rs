@@ -104,7 +104,7 @@ impl Emitter {
         match instruction.encoding {
             Sop1 | Sop2 | Sopc | Sopk | Sopp => scalar::lower(self, instruction),
             Vop1 | Vop2 | Vopc | Vop3 | Vop3p => vector::lower(self, instruction),
-            Smem | Ds | Flat | Global | Scratch | Mubuf => memory::lower(self, instruction),
+            Smem | Ds | Flat | Global | Scratch | Mubuf | Mtbuf => memory::lower(self, instruction),
             _ => Err(Unimplemented),
         }
         .inspect_err(|_| self.steps.truncate(before))?;

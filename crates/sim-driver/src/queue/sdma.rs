@@ -57,7 +57,10 @@ impl Reader<'_> {
 }
 
 impl SdmaQueue {
-    pub fn step(&self, Units { memory, events, executor, .. }: &Units) -> Result<Step, PacketError> {
+    pub fn step(
+        &self,
+        Units { memory, events, executor, .. }: &Units,
+    ) -> Result<Step, PacketError> {
         let Some(position) = self.ring.next(memory)? else { return Ok(Step::Idle) };
         let mut packet = Reader { ring: &self.ring, memory, position };
         let [header] = packet.words()?;

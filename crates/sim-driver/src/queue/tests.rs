@@ -247,15 +247,15 @@ fn a_copy_waits_for_its_dependency_and_then_signals() {
 #[test]
 fn a_rectangle_is_copied_between_different_pitches() {
     for (arch, pitch_at) in [(Arch::Gfx942, 13), (Arch::Gfx1100, 13), (Arch::Gfx1201, 16)] {
-    let bench = Bench::new();
-    bench.pin().write(DATA, &std::array::from_fn::<u8, 64, _>(|n| n as u8)).unwrap();
-    // Two slices of two rows of one 2-byte element, from (1, 1) of rows of 4 in slices of 16.
-    bench.submit_sdma(&[sdma::COPY | sdma::COPY_RECTANGLE << 8 | 1 << 29]);
-    bench.submit_sdma(&[low(DATA), 0, 1 | 1 << 16, 3 << pitch_at, 15]);
-    bench.submit_sdma(&[low(DATA + 64), 0, 0, 0, 1]);
-    bench.submit_sdma(&[1 << 16, 1]);
-    assert_eq!(bench.run_on(arch, Format::Sdma), Ok(1));
-    assert_eq!(bench.get(DATA + 64).to_le_bytes(), [10, 11, 18, 19, 42, 43, 50, 51]);
+        let bench = Bench::new();
+        bench.pin().write(DATA, &std::array::from_fn::<u8, 64, _>(|n| n as u8)).unwrap();
+        // Two slices of two rows of one 2-byte element, from (1, 1) of rows of 4 in slices of 16.
+        bench.submit_sdma(&[sdma::COPY | sdma::COPY_RECTANGLE << 8 | 1 << 29]);
+        bench.submit_sdma(&[low(DATA), 0, 1 | 1 << 16, 3 << pitch_at, 15]);
+        bench.submit_sdma(&[low(DATA + 64), 0, 0, 0, 1]);
+        bench.submit_sdma(&[1 << 16, 1]);
+        assert_eq!(bench.run_on(arch, Format::Sdma), Ok(1));
+        assert_eq!(bench.get(DATA + 64).to_le_bytes(), [10, 11, 18, 19, 42, 43, 50, 51]);
     }
 }
 

@@ -32,6 +32,12 @@ pub struct Address {
 }
 
 impl Address {
+    /// Whole addresses that a step has left in two rows, with their lanes in `ENABLED`.
+    pub fn in_rows(space: Space, low: Register) -> Self {
+        let (low, high, base) = (Some(low), Some(low.plus(1)), Scalar::constant(0));
+        Address { space, low, high, base, offset: 0, lanes: Scalar::ENABLED }
+    }
+
     #[inline(always)]
     pub fn low_row<'a>(&self, wave: &'a Wave) -> &'a Row {
         self.low.map_or(&Row::ZERO, |low| wave.row(low))

@@ -24,6 +24,12 @@ pub fn update_of(operation: &str, ty: &str) -> Option<Update> {
         ("cmpst", "f32") => {
             |old, expected, new| if single(old) == single(expected) { new } else { old }
         }
+        ("cmpstore" | "cmpswap", "f32") => {
+            |old, new, expected| if single(old) == single(expected) { new } else { old }
+        }
+        ("cmpstore", "f64") => {
+            |old, new, expected| if double(old) == double(expected) { new } else { old }
+        }
         ("add", "f64") => |old, a, _| (double(old) + double(a)).to_bits(),
         ("min", "f64") => |old, a, _| double(old).least(double(a)).to_bits(),
         ("max", "f64") => |old, a, _| double(old).greatest(double(a)).to_bits(),
@@ -38,11 +44,14 @@ pub fn update_of(operation: &str, ty: &str) -> Option<Update> {
         ("max", "i64") | ("smax", "x2") => |old, a, _| (old as i64).max(a as i64) as u64,
         ("min" | "umin", _) => |old, a, _| old.min(a),
         ("max" | "umax", _) => |old, a, _| old.max(a),
-        ("swap" | "wrxchg", _) => |_, a, _| a,
-        ("cmpswap", _) => |old, new, expected| if old == expected { new } else { old },
+        ("swap" | "storexchg", _) => |_, a, _| a,
+        // RDNA's `ds_cmpstore` takes its operands in the other order than gfx9's `ds_cmpst`.
+        ("cmpswap" | "cmpstore", _) => |old, new, expected| if old == expected { new } else { old },
         ("cmpst", _) => |old, expected, new| if old == expected { new } else { old },
         ("add", _) => |old, a, _| old.wrapping_add(a),
         ("sub", _) => |old, a, _| old.wrapping_sub(a),
+        ("csub" | "sub_clamp", _) => |old, a, _| old.saturating_sub(a),
+        ("cond_sub", _) => |old, a, _| old.checked_sub(a).unwrap_or(old),
         ("rsub", _) => |old, a, _| a.wrapping_sub(old),
         ("inc", _) => |old, limit, _| if old >= limit { 0 } else { old + 1 },
         ("dec", _) => |old, limit, _| if old == 0 || old > limit { limit } else { old - 1 },

@@ -8,7 +8,7 @@ use super::address::{Address, Space};
 use super::atomic::Atomic;
 use super::space::SCRATCH_APERTURE;
 use super::transfer::Transfer;
-use super::{Action, atomic_operands};
+use super::{Action, atomic_operands, load_into};
 use crate::Cause;
 use crate::scalar::{Scalar, Target, slot_of};
 use crate::step::{Emitter, Lowered, Stop, Unimplemented};
@@ -25,12 +25,26 @@ const INTERLEAVE_64: u32 = 3 << 21;
 /// Describes a wave's scratch memory. That is the wave's own, so it starts at address 0.
 pub const SCRATCH_DESCRIPTOR: [u32; 4] = [0, SWIZZLE, u32::MAX, ADD_LANE | INTERLEAVE_64];
 
+/// What must be inside a buffer. RDNA's descriptors choose; on gfx9 it follows from the access.
+#[derive(Clone, Copy)]
+enum Range {
+    /// The index, and the offset within its record.
+    Fields,
+    /// The index.
+    Records,
+    /// Nothing, if the buffer is not empty.
+    Any,
+    /// The offset.
+    Bytes,
+}
+
 /// The four scalar registers that describe a buffer.
 pub struct Descriptor {
     pub base: u64,
     stride: u32,
     /// Counts bytes in a buffer without a stride, and otherwise records.
     records: u32,
+    rdna_range: Range,
     is_swizzled: bool,
     is_scratch: bool,
 }
@@ -42,6 +56,8 @@ impl Descriptor {
             base: u64::from(high & 0xffff) << 32 | u64::from(low),
             stride: high >> 16 & 0x3fff,
             records,
+            rdna_range: [Range::Fields, Range::Records, Range::Any, Range::Bytes]
+                [flags as usize >> 28 & 3],
             // Adding the lane's number to the index is the other half of a swizzled layout.
             is_swizzled: high & SWIZZLE != 0 || flags & ADD_LANE != 0,
             is_scratch: [high, records, flags] == SCRATCH_DESCRIPTOR[1..],
@@ -67,22 +83,23 @@ pub(super) fn lower(
         first
     };
     match action {
-        Action::Load(width) => {
-            let (dst, dwords) = (emitter.register(instruction.dst)?, width.bytes.div_ceil(4));
+        Action::Load(width) => load_into(emitter, instruction, memory, |emitter, dst| {
+            let dwords = width.bytes.div_ceil(4);
             let loaded = zeroed(emitter, dwords);
             for dword in 0..dwords {
-                let address = address_of(emitter, memory, dword, width.bytes.min(4))?;
+                let address = address_of(emitter, instruction, dword, width.bytes.min(4))?;
                 emitter.load(
                     Transfer { address, data: loaded.plus(dword), coherent },
                     width.bytes.min(4),
                 )?;
             }
             (0..dwords).for_each(|dword| width.widen(emitter, loaded.plus(dword), dst.plus(dword)));
-        }
+            Ok(())
+        })?,
         Action::Store(width) => {
             let data = width.stored(emitter, instruction)?;
             for dword in 0..width.bytes.div_ceil(4) {
-                let address = address_of(emitter, memory, dword, width.bytes.min(4))?;
+                let address = address_of(emitter, instruction, dword, width.bytes.min(4))?;
                 emitter.store(
                     Transfer { address, data: data.plus(dword), coherent },
                     width.bytes.min(4),
@@ -90,7 +107,7 @@ pub(super) fn lower(
             }
         }
         Action::Atomic { update, dwords } => {
-            let address = address_of(emitter, memory, 0, 4 * dwords)?;
+            let address = address_of(emitter, instruction, 0, 4 * dwords)?;
             let operands = atomic_operands(emitter, instruction, dwords)?;
             let result = instruction.dst.map(|_| zeroed(emitter, dwords));
             emitter.atomic(Atomic { address, update, dwords, operands, result });
@@ -101,7 +118,6 @@ pub(super) fn lower(
                 });
             }
         }
-        Action::Pair { .. } => return Err(Unimplemented),
     }
     Ok(())
 }
@@ -110,10 +126,12 @@ pub(super) fn lower(
 /// element, and the lanes that are in range.
 fn address_of(
     emitter: &mut Emitter,
-    memory: &Memory,
+    instruction: &Instruction,
     dword: usize,
     bytes: usize,
 ) -> Lowered<Address> {
+    let (memory, is_rdna) =
+        (instruction.memory().ok_or(Unimplemented)?, instruction.arch.is_rdna());
     let descriptor = slot_of(memory.base.ok_or(Unimplemented)?)?;
     let scalar_offset = Scalar::of(memory.scalar_offset)?;
     let first = emitter.register(memory.address).ok();
@@ -136,12 +154,22 @@ fn address_of(
             point_at_scratch(wave, low, start, offsets);
             return Ok(());
         }
+        let range = match indices {
+            _ if is_rdna => buffer.rdna_range,
+            Some(_) if buffer.stride != 0 => Range::Records,
+            _ => Range::Bytes,
+        };
         for lane in lanes_of(Scalar::EXEC.read(wave)) {
             let [index, offset] = [indices, offsets].map(|r| r.map_or(0, |r| wave.row(r)[lane]));
-            let offset = u64::from(offset.wrapping_add(immediate)) + scalar_offset;
-            let fits = match indices {
-                Some(_) if buffer.stride != 0 => index < buffer.records,
-                _ => offset + bytes as u64 <= buffer.records.into(),
+            let within = u64::from(offset.wrapping_add(immediate));
+            let offset = within + scalar_offset;
+            let fits = match range {
+                Range::Fields => {
+                    index < buffer.records && within + bytes as u64 <= buffer.stride.into()
+                }
+                Range::Records => index < buffer.records,
+                Range::Any => buffer.records != 0,
+                Range::Bytes => offset + bytes as u64 <= buffer.records.into(),
             };
             in_range |= u64::from(fits) << lane;
             let address = buffer.base + u64::from(index) * u64::from(buffer.stride) + offset;
@@ -151,14 +179,7 @@ fn address_of(
         Target::ENABLED.write(wave, in_range);
         Ok(())
     });
-    Ok(Address {
-        space: Space::Flat,
-        low: Some(low),
-        high: Some(low.plus(1)),
-        base: Scalar::constant(0),
-        offset: 0,
-        lanes: Scalar::ENABLED,
-    })
+    Ok(Address::in_rows(Space::Flat, low))
 }
 
 /// No lane is out of range: an overrun of scratch memory is a fault, as by any other instruction.

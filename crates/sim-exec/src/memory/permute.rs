@@ -1,7 +1,7 @@
 //! The DS instructions that move data between lanes and touch no memory. What comes from an
 //! inactive lane, or from none, is zero.
 
-use rocspec_isa::{Instruction, Opcode};
+use rocspec_isa::{Arch, Instruction, Opcode};
 
 use crate::scalar::Scalar;
 use crate::step::{Emitter, Lowered, Unimplemented};
@@ -14,13 +14,16 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
     let data = emitter.register(instruction.src[0]).unwrap_or(selectors);
     let offset = memory.offset as u32;
     let swizzle = (opcode == Opcode::DsSwizzleB32).then(|| swizzle(offset)).transpose()?;
+    // In a wave of 64, gfx1100 keeps each half to itself.
+    let reach = if instruction.arch == Arch::Gfx1100 { 32 } else { emitter.variant.lanes() };
     emitter.effect(move |wave, context| {
         let exec = Scalar::EXEC.read(wave);
         let (selectors, data, result) =
             (wave.row(selectors), wave.row(data), &mut *context.spare[0]);
         *result = Row::ZERO;
         for lane in lanes_of(exec) {
-            let addressed = (selectors[lane].wrapping_add(offset) / 4) as usize;
+            let addressed = lane & !(reach - 1)
+                | (selectors[lane].wrapping_add(offset) / 4) as usize & (reach - 1);
             let other = swizzle.as_ref().map_or(addressed, |origins| origins[lane].into()) % LANES;
             if opcode == Opcode::DsPermuteB32 {
                 result[other] = data[lane];

@@ -105,7 +105,7 @@ impl Core {
                 self.context.polls = 0;
                 if let Err((pc, fault)) = self.run_wave(code, wave) {
                     let site = Site {
-                        instruction: code.describe(&mut self.context.global, pc),
+                        instruction: code.describe(&mut self.context.global, pc, Variant::of(wave)),
                         pc,
                         work_group: *id,
                         wave: number as u32,

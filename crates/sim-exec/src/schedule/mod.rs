@@ -72,6 +72,11 @@ impl Executor {
         Executor { machine: Arc::new(machine) }
     }
 
+    /// The instruction set that it runs.
+    pub fn arch(&self) -> Arch {
+        self.machine.code.arch
+    }
+
     /// Forgets decoded instructions. Call it whenever code may have been loaded.
     pub fn invalidate_code(&self) {
         self.machine.code.invalidate();
@@ -90,7 +95,7 @@ impl Executor {
     ) -> Result<Dispatch, Box<Fault>> {
         let machine = Arc::clone(&self.machine);
         let mut memory = GlobalMemory::new(Arc::clone(&machine.device));
-        let mut grid = Grid::new(launch, &mut memory).map_err(Fault::from)?;
+        let mut grid = Grid::new(machine.code.arch, launch, &mut memory).map_err(Fault::from)?;
         grid.observers = observers;
         let backlog = Mutex::new(Backlog::new(&grid, machine.threads));
         Ok(Dispatch { job: Arc::new(Job { machine, grid, backlog }), is_long: false })
