@@ -2,7 +2,8 @@
 //!
 //! A kernel starts with the address of its data in `s[0:1]`, its work-group's x, y and z in `s2` to
 //! `s4`, and its work-item's ids in `v0`. On gfx90a the scratch descriptor comes first and moves those
-//! four registers up, and the wave's scratch offset is in `s9`.
+//! four registers up, and the wave's scratch offset is in `s9`. On gfx1201 the work-group's ids
+//! are in `ttmp9` and `ttmp7`.
 
 use std::io::Write;
 use std::num::NonZeroUsize;
@@ -21,11 +22,12 @@ pub const CODE: u64 = DESCRIPTOR + 64;
 pub const DATA: u64 = 0x7_ffff_ff00;
 pub const CLOCK: u64 = 0x1234_5678_9abc;
 
-fn assemble(arch: Arch, source: &str) -> Vec<u32> {
+fn assemble(arch: Arch, wave_size: u32, source: &str) -> Vec<u32> {
     static TOOLCHAIN: LazyLock<Toolchain> =
         LazyLock::new(|| Toolchain::pinned().expect("a toolchain"));
     let mut assembler = Command::new(TOOLCHAIN.llvm_mc())
         .args(["-triple=amdgcn", &format!("-mcpu={arch}"), "-filetype=obj", "-o", "-"])
+        .arg(format!("-mattr=+wavefrontsize{wave_size}"))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
@@ -42,6 +44,7 @@ fn assemble(arch: Arch, source: &str) -> Vec<u32> {
 #[derive(Clone)]
 pub struct Kernel {
     pub arch: Arch,
+    pub wave_size: u32,
     pub code: Vec<u32>,
     pub group: [u16; 3],
     pub grid: [u32; 3],
@@ -56,11 +59,16 @@ impl Kernel {
     }
 
     pub fn on(arch: Arch, source: &str) -> Self {
+        Self::with_waves_of(arch.wave_size(), arch, source)
+    }
+
+    pub fn with_waves_of(wave_size: u32, arch: Arch, source: &str) -> Self {
         Kernel {
             arch,
-            code: assemble(arch, source),
-            group: [64, 1, 1],
-            grid: [64, 1, 1],
+            wave_size,
+            code: assemble(arch, wave_size, source),
+            group: [wave_size as u16, 1, 1],
+            grid: [wave_size, 1, 1],
             lds: 2048,
             scratch: 64,
         }
@@ -156,6 +164,7 @@ impl Gpu {
         descriptor[12] = 0xf0 << 12; // Denormals are kept.
         descriptor[13] = 2 << 1 | 7 << 7; // Two user SGPRs, and three work-group ids.
         descriptor[14] = 1 << 3; // The user SGPRs are the address of the arguments.
+        descriptor[14] |= u32::from(kernel.wave_size == 32) << 10;
         if kernel.arch == Arch::Gfx90a {
             descriptor[13] += 4 << 1 | 1;
             descriptor[14] |= 1;
