@@ -9,4 +9,5 @@ mod gfx90a;
 mod gpu;
 mod lanes;
 mod memory;
+mod rdna_memory;
 mod scheduling;

@@ -1,5 +1,7 @@
 //! Loads, stores and atomics in every space.
 
+use rocspec_sim_exec::Cause;
+
 use crate::gpu::{CLOCK, Kernel, Memory, lanes, per_lane};
 
 /// Copies elements of every width, read in every pattern, across the seam of two mappings.
@@ -122,4 +124,68 @@ fn scalar_loads_and_the_clock() {
          v_mov_b64 v[2:3], s[8:9]; v_mov_b64 v[4:5], s[10:11]; global_store_dwordx4 v1, v[2:5], s[0:1]",
     );
     assert_eq!(kernel.run(&[1, 2, 3, 4]), [2, 3, CLOCK as u32, (CLOCK >> 32) as u32]);
+}
+
+#[test]
+fn loads_go_straight_into_lds_by_lane() {
+    let through = |load| {
+        let source = format!(
+            "s_mov_b32 s2, 40; s_mov_b32 s3, 0; s_mov_b32 m0, 64; v_lshlrev_b32 v1, 2, v0; {load}
+             ds_read_b32 v2, v1 offset:68; global_store_dword v1, v2, s[0:1]"
+        );
+        Kernel::new(&source).run(&Vec::from_iter(0..65))[..64].to_vec()
+    };
+    assert_eq!(through("global_load_lds_dword v1, s[0:1] offset:4"), lanes(|n| n + 1));
+    assert_eq!(
+        through("buffer_load_dword v1, s[0:3], 0 offen offset:4 lds"),
+        lanes(|n| if n < 9 { n + 1 } else { 0 })
+    );
+}
+
+#[test]
+fn append_and_consume_count_the_active_lanes() {
+    let source =
+        "s_mov_b32 m0, 8; ds_append v2 offset:4; s_mov_b64 exec, 0xf0; ds_consume v2 offset:4
+         s_mov_b64 exec, 3; v_mov_b32 v3, 12; ds_read_b32 v2, v3";
+    assert_eq!(per_lane(source)[..9], [60, 60, 0, 0, 64, 64, 64, 64, 0]);
+}
+
+#[test]
+fn an_exchange_of_a_pair_gives_both_old_values() {
+    let found = per_lane(
+        "ds_write2st64_b32 v1, v0, v1 offset1:1; v_mov_b32 v2, 1; v_mov_b32 v3, 1000
+         ds_wrxchg2st64_rtn_b32 v[2:3], v1, v2, v3 offset1:1; ds_read_b32 v4, v1 offset:256
+         v_add3_u32 v2, v2, v3, v4",
+    );
+    assert_eq!(found, lanes(|n| 5 * n + 1000));
+}
+
+#[test]
+fn scalar_stores_and_atomics_ignore_exec() {
+    let kernel = Kernel::new(
+        "s_mov_b64 exec, 0; s_mov_b32 s8, 5; s_atomic_add s8, s[0:1], 0 glc
+         s_mov_b32 s10, 9; s_mov_b32 s11, 2; s_atomic_cmpswap s[10:11], s[0:1], 4 glc
+         s_mov_b32 s9, s10; s_store_dwordx2 s[8:9], s[0:1], 8; s_dcache_wb",
+    );
+    assert_eq!(kernel.run(&[1, 2, 0, 0]), [6, 9, 1, 2]);
+}
+
+#[test]
+fn only_formats_of_whole_dwords_run() {
+    let with = |flags: u32, access: &str| {
+        let source = format!(
+            "s_mov_b32 s2, 12; s_mov_b32 s3, {flags}; v_mov_b32 v2, 7; v_mov_b32 v3, 8; {access}"
+        );
+        Kernel::new(&source).try_run(&[0; 3]).map_err(|fault| fault.cause)
+    };
+    let untyped = "buffer_store_format_xy v[2:3], off, s[0:3], 0";
+    let two_floats = 11 << 15 | 7 << 12;
+    assert_eq!(with(two_floats | 0o54, untyped), Ok(vec![7, 8, 0]));
+    assert_eq!(with(two_floats | 0o45, untyped), Err(Cause::Unimplemented));
+    let typed =
+        |format| format!("tbuffer_store_format_xy v[2:3], off, s[0:3], 0 format:[{format}]");
+    let [dwords, halves] =
+        ["BUF_DATA_FORMAT_32_32,BUF_NUM_FORMAT_UINT", "BUF_DATA_FORMAT_16_16"].map(typed);
+    assert_eq!(with(0, &dwords), Ok(vec![7, 8, 0]));
+    assert_eq!(with(0, &halves), Err(Cause::Unimplemented));
 }
