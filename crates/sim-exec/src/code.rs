@@ -6,13 +6,16 @@ use std::sync::{Arc, PoisonError, RwLock};
 use rocspec_isa::{Arch, Instruction};
 use rustc_hash::FxHashMap;
 
+use crate::host::Chain;
 use crate::memory::GlobalMemory;
-use crate::step::{Emitter, Step};
+use crate::step::Emitter;
 use crate::wave::Variant;
 use crate::{Cause, Simd};
 
 /// Bounds the time between two looks at the clock.
 const MAX_BLOCK_INSTRUCTIONS: usize = 256;
+/// Bounds the stack, where steps call each other instead of jumping.
+const MAX_BLOCK_STEPS: usize = 256;
 const MAX_INSTRUCTION_WORDS: usize = 3;
 
 /// Instructions that run one after another, unless a conditional branch among them is taken.
@@ -21,17 +24,15 @@ pub struct Block {
     variant: Variant,
     /// The address after the last instruction.
     pub end: u64,
-    pub steps: Box<[Step]>,
+    pub steps: Chain,
     /// For each step, the address of its instruction.
     pub origins: Box<[u64]>,
-    /// How many rows of the vector file the steps reach.
-    pub rows: usize,
 }
 
 /// The blocks of one device.
 pub struct Code {
     pub arch: Arch,
-    pub simd: Simd,
+    simd: Simd,
     blocks: RwLock<FxHashMap<(u64, Variant), Arc<Block>>>,
     generation: AtomicU64,
 }
@@ -102,12 +103,12 @@ impl Code {
             });
             origins.resize(emitter.steps.len(), emitter.pc);
             emitter.pc = emitter.pc.wrapping_add(size.into());
-            if emitter.ends_block {
+            if emitter.ends_block || emitter.steps.len() >= MAX_BLOCK_STEPS {
                 break;
             }
         }
         let Emitter { pc: end, steps, rows, .. } = emitter;
-        Block { start, variant, end, steps: steps.into(), origins: origins.into(), rows }
+        Block { start, variant, end, steps: Chain::new(steps, rows), origins: origins.into() }
     }
 }
 

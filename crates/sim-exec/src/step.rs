@@ -2,10 +2,11 @@
 
 use rocspec_isa::{Encoding, Instruction, Operand};
 
+use crate::host::{Routine, Routines, Step};
 use crate::memory::{GlobalMemory, Lds};
 use crate::observe::Watch;
 use crate::scalar::{Scalar, slot_of};
-use crate::wave::{LANES, Register, Row, Variant, Wave, slot};
+use crate::wave::{LANES, Register, Row, Variant, Wave, lanes_of, slot};
 use crate::{Cause, Simd, memory, scalar, vector};
 
 /// Why a wave leaves its block before the end.
@@ -27,13 +28,12 @@ impl Stop {
     }
 }
 
-pub type Step = Box<dyn Fn(&mut Wave, &mut Context) -> Result<(), Stop> + Send + Sync>;
-
 /// What a wave's steps reach beyond the wave. Each host thread has one.
 pub struct Context {
-    /// Where results are computed, to be swapped into their registers.
+    /// Where results are computed, by a step that must read its sources before it writes.
     pub spare: [Box<Row>; 4],
-    pub simd: Simd,
+    /// The fault that ended a block.
+    pub fault: Option<Box<LaneFault>>,
     pub global: GlobalMemory,
     pub lds: Lds,
     /// Counts, within a turn, what a wave would do if it were waiting for someone else's store.
@@ -50,11 +50,13 @@ impl Context {
     #[inline(always)]
     pub fn commit(&mut self, wave: &mut Wave, registers: &[Register], mask: u64) {
         let is_partial = !mask & wave.all_lanes() != 0;
-        for (spare, &register) in self.spare.iter_mut().zip(registers) {
+        for (spare, &register) in self.spare.iter().zip(registers) {
+            let row = wave.row_mut(register);
             if is_partial {
-                self.simd.keep_inactive(spare, wave.row(register), mask);
+                lanes_of(mask).for_each(|lane| row[lane] = spare[lane]);
+            } else {
+                row.0 = spare.0;
             }
-            wave.swap_row(register, spare);
         }
     }
 }
@@ -124,7 +126,12 @@ impl Emitter {
         &mut self,
         step: impl Fn(&mut Wave, &mut Context) -> Result<(), Stop> + Send + Sync + 'static,
     ) {
-        self.steps.push(Box::new(step));
+        self.steps.push(Step::new(step));
+    }
+
+    /// Appends a step that uses the host's vector instructions.
+    pub fn routine<R: Routine<O>, O: Send + Sync + 'static>(&mut self, operands: O) {
+        self.steps.push(Routines::of::<R>().step(self.simd, operands));
     }
 
     /// Appends a step after which the wave always goes on.

@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use crate::host::CHUNK;
 use crate::memory::Scratch;
 
 /// The lanes of the widest wave.
@@ -9,11 +10,16 @@ pub const LANES: usize = 64;
 
 /// One vector register: a dword for each lane.
 #[derive(Clone)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub struct Row(pub [u32; LANES]);
 
 impl Row {
     pub const ZERO: Row = Row([0; LANES]);
+
+    #[inline(always)]
+    pub fn chunk_mut(&mut self, chunk: usize) -> &mut [u32; CHUNK] {
+        &mut self.0.as_chunks_mut().0[chunk]
+    }
 }
 
 impl Deref for Row {
@@ -86,10 +92,7 @@ pub enum Status {
 pub struct Wave {
     /// Long enough for any `u8`, which spares the bounds checks.
     pub scalars: [u32; 256],
-    /// Boxed, so that a result is computed in a spare row and then swapped in: no step has to
-    /// care whether its destination is also a source.
-    #[allow(clippy::vec_box)]
-    rows: Vec<Box<Row>>,
+    rows: Vec<Row>,
     /// The rows from here on are left over from an earlier wave.
     rows_in_use: usize,
     /// Where the next block starts.
@@ -109,7 +112,7 @@ impl Wave {
     pub fn new() -> Self {
         Wave {
             scalars: [0; 256],
-            rows: (0..=Register::V0.0).map(|_| Box::new(Row::ZERO)).collect(),
+            rows: vec![Row::ZERO; usize::from(Register::V0.0) + 1],
             rows_in_use: 0,
             pc: 0,
             mode: 0,
@@ -143,8 +146,8 @@ impl Wave {
 
     fn add_rows(&mut self, count: usize) {
         let reused = count.min(self.rows.len());
-        self.rows[self.rows_in_use..reused].iter_mut().for_each(|row| **row = Row::ZERO);
-        self.rows.resize_with(count.max(self.rows.len()), || Box::new(Row::ZERO));
+        self.rows[self.rows_in_use..reused].fill(Row::ZERO);
+        self.rows.resize(count.max(self.rows.len()), Row::ZERO);
         self.rows_in_use = count;
     }
 
@@ -158,15 +161,22 @@ impl Wave {
         &mut self.rows[usize::from(register.0)]
     }
 
-    /// The registers from `first` on, to be stored in scratch memory.
-    pub fn rows_and_scratch(&mut self, first: Register) -> (&[Box<Row>], &mut Scratch) {
-        (&self.rows[usize::from(first.0)..], &mut self.scratch)
+    /// The registers from `first` on.
+    #[inline(always)]
+    pub fn rows_mut(&mut self, first: Register) -> &mut [Row] {
+        &mut self.rows[usize::from(first.0)..]
     }
 
-    /// Makes `row` the register, and leaves the old value in its place.
+    /// The registers from `first` on, and the scratch memory that they go to or come from.
     #[inline(always)]
-    pub fn swap_row(&mut self, register: Register, row: &mut Box<Row>) {
-        std::mem::swap(&mut self.rows[usize::from(register.0)], row);
+    pub fn rows_and_scratch(&mut self, first: Register) -> (&mut [Row], &mut Scratch) {
+        (&mut self.rows[usize::from(first.0)..], &mut self.scratch)
+    }
+
+    /// The first row of the vector file, for a step that has reserved the rows that it reaches.
+    #[inline(always)]
+    pub fn first_row(&mut self) -> *mut Row {
+        self.rows.as_mut_ptr()
     }
 
     #[inline(always)]

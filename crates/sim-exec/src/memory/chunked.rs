@@ -1,4 +1,4 @@
-//! The quick way to load and store, with AVX2: eight lanes at a time, within one window.
+//! The quick way to load and store: sixteen lanes at a time, within one window.
 //!
 //! Such a chunk mostly has consecutive addresses or a single one, and is then a few vector moves.
 //! Whatever does not fit is left to the caller, so nothing here can fault.
@@ -6,205 +6,236 @@
 // Iterator adapters take closures, which are not inlined across a `target_feature` boundary.
 #![allow(clippy::needless_range_loop)]
 
-use std::arch::x86_64::*;
+use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 
-use super::address::{Address, Space};
 use super::element::{self, dwords};
-use super::space::{LDS_APERTURE, Window};
-use crate::host::avx2::{CHUNKS, WIDTH, chunks, chunks_mut};
-use crate::step::Context;
-use crate::wave::{LANES, Row, Wave, lanes_of};
+use super::space::Window;
+use crate::host::{CHUNK, CHUNKS, Vector, chunk_mask};
+use crate::wave::{Register, Row, Wave, lanes_of};
 
-/// Lanes whose addresses are `origin + low[lane]`. It exists only on a host with AVX2.
-pub struct Chunked<'a> {
-    window: Window,
-    origin: u64,
-    low: &'a Row,
-    lanes: u64,
+/// Waves that follow each other mostly go on where the last one stopped, but the host's processor
+/// looks no further than the end of a page. This many bytes ahead are fetched for them.
+const LOOK_AHEAD: usize = 2048;
+
+/// The lanes whose `low` register lies in `bias..=bias + limit`. Each can access the bytes that were
+/// asked for, at `host` plus its distance from `bias`.
+pub struct Chunked {
+    host: *mut u8,
+    low: Register,
+    bias: u32,
+    limit: u32,
+    looks_ahead: bool,
 }
 
-impl<'a> Chunked<'a> {
-    /// `first_address` is that of the first of `lanes`.
+impl Chunked {
+    /// For addresses of `low + offset` in LDS, which wrap around at 32 bits.
     #[inline(always)]
-    pub fn new(
-        address: &Address,
-        wave: &'a Wave,
-        context: &mut Context,
-        mut lanes: u64,
-        first_address: u64,
+    pub fn in_lds(window: Window, low: Register, offset: u32, reach: usize) -> Option<Self> {
+        let limit = window.len().checked_sub(reach as u64)? as u32;
+        let (host, bias) = (window.start(), offset.wrapping_neg());
+        Some(Chunked { host, low, bias, limit, looks_ahead: false })
+    }
+
+    /// For addresses of `origin + low`, around a lane whose `low` is `first`.
+    #[inline(always)]
+    pub fn around(
+        window: Window,
+        origin: u64,
+        low: Register,
+        first: u32,
+        reach: usize,
     ) -> Option<Self> {
-        if !context.simd.has_avx2() {
-            return None;
-        }
-        let first = lanes.trailing_zeros() as usize % LANES;
-        if let Some(high) = address.high.map(|high| wave.row(high)) {
-            lanes &= context.simd.lanes_equal(high, high[first]);
-        }
-        // A lane whose LDS offset wraps around misses the window, and so is left to the caller.
-        let aperture = if address.space == Space::Lds { LDS_APERTURE } else { 0 };
-        Some(Chunked {
-            window: address.space.window(context, first_address),
-            origin: address.origin(wave, first).wrapping_add(aperture),
-            low: address.low_row(wave),
-            lanes,
-        })
+        /// Keeps `limit` below what a gather can address.
+        const RADIUS: u64 = (1 << 30) - 1;
+        let address = origin.wrapping_add(first.into());
+        let host = window.get(address, reach)?;
+        let offset = host.addr().wrapping_sub(window.start().addr()) as u64;
+        let below = offset.min(RADIUS).min(first.into()) as u32;
+        let above = (window.len() - reach as u64 - offset).min(RADIUS).min((!first).into()) as u32;
+        let host = host.wrapping_sub(below as usize);
+        Some(Chunked { host, low, bias: first - below, limit: below + above, looks_ahead: true })
     }
 
-    /// Returns the lanes that it has loaded.
+    /// Where a chunk starts, if its `active` lanes are `STRIDE` bytes apart and all sixteen would fit.
     #[inline(always)]
-    pub fn load<const BYTES: usize, const PARTS: usize>(
+    fn run_of<V: Vector, const STRIDE: usize>(
         &self,
-        rows: &mut [Box<Row>; 4],
-        distances: [u32; PARTS],
-    ) -> u64 {
-        let [a, b, c, d] = rows;
-        // SAFETY: `new` has checked for AVX2.
-        unsafe { self.load_avx2::<BYTES, PARTS>(a, b, c, d, distances) }
+        low: &Row,
+        chunk: usize,
+        active: u16,
+    ) -> Option<*mut u8> {
+        let steps = const {
+            let (mut steps, mut lane) = ([0; CHUNK], 0);
+            while lane < CHUNK {
+                steps[lane] = (lane * STRIDE) as u32;
+                lane += 1;
+            }
+            steps
+        };
+        let head = low[chunk * CHUNK];
+        let in_step = V::of(low, chunk).minus(V::new(steps)).equal(V::splat(head));
+        let distance = head.wrapping_sub(self.bias) as usize;
+        if active & !in_step == 0 && distance + (CHUNK - 1) * STRIDE <= self.limit as usize {
+            return Some(self.host.wrapping_add(distance));
+        }
+        None
     }
 
-    /// Returns the lanes that it has stored.
+    /// The distance of each lane of a chunk from `host`, and the lanes that fit.
     #[inline(always)]
-    pub fn store<const BYTES: usize>(&self, rows: [&Row; 4]) -> u64 {
-        // SAFETY: `new` has checked for AVX2.
-        unsafe { self.store_avx2::<BYTES>(rows) }
+    fn scattered<V: Vector>(&self, low: &Row, chunk: usize) -> (V, u16) {
+        let distances = V::of(low, chunk).minus(V::splat(self.bias));
+        (distances, distances.at_most(V::splat(self.limit)))
     }
 
-    /// The host's pointer to where the lane at `low` starts, if `reach` bytes are there.
+    /// Loads an element at each of `parts` from a lane's address, into the registers from `data` on,
+    /// and returns the lanes that are left. Theirs still hold their addresses.
+    ///
+    /// # Safety
+    /// The `reach` that `self` was made with must cover every part.
     #[inline(always)]
-    fn host(&self, low: u32, reach: usize) -> Option<*mut u8> {
-        self.window.get(self.origin.wrapping_add(low.into()), reach)
-    }
-
-    #[target_feature(enable = "avx2")]
-    fn load_avx2<const BYTES: usize, const PARTS: usize>(
+    pub unsafe fn load<V: Vector, const BYTES: usize, const PARTS: usize>(
         &self,
-        a: &mut Row,
-        b: &mut Row,
-        c: &mut Row,
-        d: &mut Row,
-        distances: [u32; PARTS],
+        wave: &mut Wave,
+        data: Register,
+        lanes: u64,
+        parts: [u32; PARTS],
     ) -> u64 {
-        let rows = [a, b, c, d];
-        let reach = distances[0].max(distances[PARTS - 1]) as usize + BYTES;
-        let mut done = self.lanes;
+        let low: *const Row = wave.row(self.low);
+        let low = wave.first_row().with_addr(low.addr());
+        let rows = wave.rows_mut(data)[..PARTS * dwords(BYTES)].as_ptr();
+        let rows = wave.first_row().with_addr(rows.addr());
+        let mut left = 0;
         for chunk in 0..CHUNKS {
-            let (first, head) = (chunk * WIDTH, self.low[chunk * WIDTH]);
-            let is_whole = (self.lanes >> first) as u8 == u8::MAX;
-            if is_whole
-                && has_stride(self.low, chunk, 0)
-                && let Some(host) = self.host(head, reach)
-            {
-                for part in 0..PARTS {
-                    // SAFETY: `reach` covers every part.
-                    let element =
-                        unsafe { element::read::<BYTES>(host.add(distances[part] as usize)) };
-                    for dword in 0..dwords(BYTES) {
-                        chunks_mut(rows[part * dwords(BYTES) + dword])[chunk] =
-                            _mm256_set1_epi32(element[dword] as i32);
+            let active = chunk_mask(lanes, chunk);
+            if active == 0 {
+                continue;
+            }
+            let mut vectors = [V::splat(0); 4];
+            let mut loaded = active;
+            // SAFETY: `low` and `rows` are the wave's, which may be the same, so the one is read before
+            // the others are written. Only lanes that fit are read from memory.
+            unsafe {
+                if let Some(host) = self.run_of::<V, BYTES>(&*low, chunk, active) {
+                    if self.looks_ahead {
+                        _mm_prefetch::<_MM_HINT_T0>(host.wrapping_add(LOOK_AHEAD).cast());
                     }
-                }
-            } else if is_whole
-                && has_stride(self.low, chunk, BYTES)
-                && let Some(host) = self.host(head, (WIDTH - 1) * BYTES + reach)
-            {
-                for part in 0..PARTS {
-                    // SAFETY: the window reaches to the end of the last lane's last part.
-                    let vectors =
-                        unsafe { read_consecutive::<BYTES>(host.add(distances[part] as usize)) };
-                    for dword in 0..dwords(BYTES) {
-                        chunks_mut(rows[part * dwords(BYTES) + dword])[chunk] = vectors[dword];
-                    }
-                }
-            } else {
-                for lane in lanes_of(self.lanes & 0xff << first) {
-                    let Some(host) = self.host(self.low[lane], reach) else {
-                        done &= !(1 << lane);
-                        continue;
-                    };
                     for part in 0..PARTS {
-                        // SAFETY: `reach` covers every part.
-                        let element =
-                            unsafe { element::read::<BYTES>(host.add(distances[part] as usize)) };
+                        let columns = read_consecutive::<BYTES>(host.add(parts[part] as usize));
                         for dword in 0..dwords(BYTES) {
-                            rows[part * dwords(BYTES) + dword][lane] = element[dword];
+                            vectors[part * dwords(BYTES) + dword] = V::new(columns[dword]);
+                        }
+                    }
+                } else if let Some(host) = self.run_of::<V, 0>(&*low, chunk, active) {
+                    for part in 0..PARTS {
+                        let element = element::read::<BYTES>(host.add(parts[part] as usize));
+                        for dword in 0..dwords(BYTES) {
+                            vectors[part * dwords(BYTES) + dword] = V::splat(element[dword]);
+                        }
+                    }
+                } else {
+                    let (distances, fitting) = self.scattered::<V>(&*low, chunk);
+                    loaded &= fitting;
+                    left |= u64::from(active & !fitting) << (chunk * CHUNK);
+                    for part in 0..PARTS {
+                        for dword in 0..dwords(BYTES) {
+                            let base = self.host.wrapping_add(parts[part] as usize + 4 * dword);
+                            vectors[part * dwords(BYTES) + dword] =
+                                gather::<V, BYTES>(base, distances, loaded);
                         }
                     }
                 }
+                if loaded != u16::MAX {
+                    for row in 0..PARTS * dwords(BYTES) {
+                        vectors[row] = vectors[row].or_else(loaded, V::of(&*rows.add(row), chunk));
+                    }
+                }
+                for row in 0..PARTS * dwords(BYTES) {
+                    *(*rows.add(row)).chunk_mut(chunk) = vectors[row].lanes();
+                }
             }
         }
-        done
+        left
     }
 
-    #[target_feature(enable = "avx2")]
-    fn store_avx2<const BYTES: usize>(&self, [a, b, c, d]: [&Row; 4]) -> u64 {
-        let mut done = self.lanes;
+    /// Stores the registers from `data` on, and returns the lanes that are left.
+    ///
+    /// # Safety
+    /// `self` must have been made with a `reach` of `BYTES` or more.
+    #[inline(always)]
+    pub unsafe fn store<V: Vector, const BYTES: usize>(
+        &self,
+        wave: &Wave,
+        data: Register,
+        lanes: u64,
+    ) -> u64 {
+        let (low, mut rows) = (wave.row(self.low), [&Row::ZERO; 4]);
+        for dword in 0..dwords(BYTES) {
+            rows[dword] = wave.row(data.plus(dword));
+        }
+        let mut left = 0;
         for chunk in 0..CHUNKS {
-            let first = chunk * WIDTH;
-            if (self.lanes >> first) as u8 == u8::MAX
-                && has_stride(self.low, chunk, BYTES)
-                && let Some(host) = self.host(self.low[first], WIDTH * BYTES)
+            let active = chunk_mask(lanes, chunk);
+            if active == 0 {
+                continue;
+            }
+            if active == u16::MAX
+                && let Some(host) = self.run_of::<V, BYTES>(low, chunk, active)
             {
                 // Reading all before writing any lets the compiler use vector moves.
-                let [a, b, c, d] = [
-                    chunk_of(a, chunk),
-                    chunk_of(b, chunk),
-                    chunk_of(c, chunk),
-                    chunk_of(d, chunk),
-                ];
-                for n in 0..WIDTH {
-                    // SAFETY: the window reaches to the end of the last lane.
+                let (a, b) = (V::of(rows[0], chunk).lanes(), V::of(rows[1], chunk).lanes());
+                let (c, d) = (V::of(rows[2], chunk).lanes(), V::of(rows[3], chunk).lanes());
+                for n in 0..CHUNK {
+                    // SAFETY: all sixteen lanes fit.
                     unsafe {
                         element::write::<BYTES>(host.add(n * BYTES), [a[n], b[n], c[n], d[n]])
                     };
                 }
                 continue;
             }
-            for lane in lanes_of(self.lanes & 0xff << first) {
-                match self.host(self.low[lane], BYTES) {
-                    // SAFETY: the window holds these bytes.
-                    Some(host) => unsafe {
-                        element::write::<BYTES>(host, [a[lane], b[lane], c[lane], d[lane]])
-                    },
-                    None => done &= !(1 << lane),
-                }
+            let (_, fitting) = self.scattered::<V>(low, chunk);
+            left |= u64::from(active & !fitting) << (chunk * CHUNK);
+            for lane in lanes_of(u64::from(active & fitting) << (chunk * CHUNK)) {
+                let element = [rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]];
+                let distance = low[lane].wrapping_sub(self.bias) as usize;
+                // SAFETY: this lane fits.
+                unsafe { element::write::<BYTES>(self.host.add(distance), element) };
             }
         }
-        done
+        left
     }
 }
 
-#[inline(always)]
-fn chunk_of(row: &Row, chunk: usize) -> [u32; WIDTH] {
-    row.as_chunks().0[chunk]
-}
-
-/// Whether each lane of a chunk holds `stride` more than the one before, without wrapping around.
-#[inline]
-#[target_feature(enable = "avx2")]
-fn has_stride(row: &Row, chunk: usize, stride: usize) -> bool {
-    let (head, stride) = (row[chunk * WIDTH], stride as i32);
-    let steps =
-        _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), _mm256_set1_epi32(stride));
-    let strays = _mm256_xor_si256(
-        chunks(row)[chunk],
-        _mm256_add_epi32(_mm256_set1_epi32(head as i32), steps),
-    );
-    _mm256_testz_si256(strays, strays) != 0 && head.checked_add(7 * stride as u32).is_some()
-}
-
-/// Eight consecutive elements, as one vector for each of their dwords.
+/// A dword, or `BYTES` bytes if those are fewer, for each of `lanes`.
 ///
 /// # Safety
-/// `8 * BYTES` bytes at `host` must be readable.
-#[inline]
-#[target_feature(enable = "avx2")]
-unsafe fn read_consecutive<const BYTES: usize>(host: *const u8) -> [__m256i; 4] {
-    let mut lanes = [[0; WIDTH]; 4];
-    for n in 0..WIDTH {
+/// They must be readable, and less than 2 GiB after `base`.
+#[inline(always)]
+unsafe fn gather<V: Vector, const BYTES: usize>(base: *const u8, distances: V, lanes: u16) -> V {
+    if BYTES >= 4 {
+        // SAFETY: the caller's promise is passed on.
+        return unsafe { distances.gather(base, lanes, V::splat(0)) };
+    }
+    let mut values = distances.lanes();
+    for lane in lanes_of(lanes.into()) {
+        let value = &mut values[lane % CHUNK];
+        // SAFETY: the caller vouches for this lane.
+        *value = unsafe { element::read::<BYTES>(base.add(*value as usize))[0] };
+    }
+    V::new(values)
+}
+
+/// Sixteen consecutive elements, as one vector for each of their dwords.
+///
+/// # Safety
+/// `16 * BYTES` bytes at `host` must be readable.
+#[inline(always)]
+unsafe fn read_consecutive<const BYTES: usize>(host: *const u8) -> [[u32; CHUNK]; 4] {
+    let mut lanes = [[0; CHUNK]; 4];
+    for n in 0..CHUNK {
         // SAFETY: the caller vouches for these bytes.
         [lanes[0][n], lanes[1][n], lanes[2][n], lanes[3][n]] =
             unsafe { element::read::<BYTES>(host.add(n * BYTES)) };
     }
-    // SAFETY: the sizes are equal, and all bits are valid.
-    unsafe { std::mem::transmute(lanes) }
+    lanes
 }

@@ -22,6 +22,16 @@ pub struct Window {
 impl Window {
     pub const EMPTY: Window = Window { base: 0, len: 0, host: 0 };
 
+    #[inline(always)]
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn start(&self) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(self.host)
+    }
+
     /// The host's pointer to `bytes` bytes at `address`, if they are all inside.
     #[inline(always)]
     pub fn get(&self, address: u64, bytes: usize) -> Option<*mut u8> {

@@ -1,6 +1,6 @@
 //! Loads and stores of whole waves.
 //!
-//! Each tries the quick ways first: all lanes at one place in scratch memory, or eight lanes at a
+//! Each tries the quick ways first: all lanes at one place in scratch memory, or sixteen lanes at a
 //! time (`chunked`). The lanes that are left go one by one, which is where faults are found.
 
 use std::sync::atomic::{Ordering, fence};
@@ -8,7 +8,8 @@ use std::sync::atomic::{Ordering, fence};
 use super::address::{Address, Piecewise, Space};
 use super::chunked::Chunked;
 use super::element::{self, Element, dwords};
-use super::space::Window;
+use super::space::{Scratch, Window};
+use crate::host::{self, Routine, Vector};
 use crate::observe::AccessKind;
 use crate::step::{Context, Emitter, Lowered, Stop, Unimplemented};
 use crate::wave::{LANES, Register, Row, Wave, lanes_of};
@@ -45,149 +46,174 @@ impl Emitter {
         for distance in distances {
             self.observe_access(AccessKind::Read, transfer.address, distance, BYTES);
         }
-        let registers: [_; 4] = std::array::from_fn(|index| transfer.data.plus(index));
-        self.step(move |wave, context| {
-            let lanes = transfer.address.lanes.read(wave);
-            if lanes != 0 {
-                transfer.load::<BYTES, PARTS>(wave, context, lanes, distances)?;
-                context.commit(wave, &registers[..PARTS * dwords(BYTES)], lanes);
-            }
-            Ok(())
-        });
+        self.routine::<Load<BYTES>, _>((transfer, distances));
     }
 
     pub fn store(&mut self, transfer: Transfer, bytes: usize) -> Lowered {
         self.observe_access(AccessKind::Write, transfer.address, 0, bytes);
         match bytes {
-            1 => self.step(move |wave, context| transfer.store::<1>(wave, context)),
-            2 => self.step(move |wave, context| transfer.store::<2>(wave, context)),
-            4 => self.step(move |wave, context| transfer.store::<4>(wave, context)),
-            8 => self.step(move |wave, context| transfer.store::<8>(wave, context)),
-            12 => self.step(move |wave, context| transfer.store::<12>(wave, context)),
-            16 => self.step(move |wave, context| transfer.store::<16>(wave, context)),
+            1 => self.routine::<Store<1>, _>(transfer),
+            2 => self.routine::<Store<2>, _>(transfer),
+            4 => self.routine::<Store<4>, _>(transfer),
+            8 => self.routine::<Store<8>, _>(transfer),
+            12 => self.routine::<Store<12>, _>(transfer),
+            16 => self.routine::<Store<16>, _>(transfer),
             _ => return Err(Unimplemented),
         }
         Ok(())
     }
 }
 
+/// Where the lanes of a transfer are, as far as the quick ways care.
+enum Route {
+    /// All at this offset in scratch memory, which is that of whole rows.
+    Rows(u32),
+    /// These lanes may be in one window.
+    Chunks(Chunked, u64),
+    /// In device memory, where another work-group or the host may be on the other side.
+    Coherent,
+    Lanes,
+}
+
 impl Transfer {
-    /// The scratch offset of all `lanes`, if they share one and it is that of whole rows.
-    #[inline]
-    fn shared_offset(
+    /// `reach` is how many bytes from its address a lane accesses.
+    #[inline(always)]
+    fn route<V: Vector>(
         &self,
         wave: &Wave,
-        context: &Context,
+        context: &mut Context,
         lanes: u64,
-        bytes: usize,
-    ) -> Option<u32> {
+        reach: usize,
+    ) -> Route {
+        let Address { space, low, high, .. } = self.address;
         let first = lanes.trailing_zeros() as usize % LANES;
-        let is_uniform = |register: Register| {
-            let row = wave.row(register);
-            context.simd.lanes_equal(row, row[first]) & lanes == lanes
-        };
-        let offset = self.address.of_lane(wave, first) as u32;
-        let Address { low, high, .. } = self.address;
-        (bytes >= 4
-            && offset.is_multiple_of(4)
-            && low.is_none_or(is_uniform)
-            && high.is_none_or(is_uniform))
-        .then_some(offset)
-    }
-
-    /// Leaves the data in the spare rows.
-    #[inline(always)]
-    fn load<const BYTES: usize, const PARTS: usize>(
-        &self,
-        wave: &mut Wave,
-        context: &mut Context,
-        mut lanes: u64,
-        distances: [u32; PARTS],
-    ) -> Result<(), Stop> {
-        let first = lanes.trailing_zeros() as usize % LANES;
+        if !V::IS_PORTABLE
+            && space == Space::Lds
+            && let Some(low) = low
+        {
+            let offset = self.address.origin(wave, first) as u32;
+            return match Chunked::in_lds(context.lds.window(), low, offset, reach) {
+                Some(chunked) => Route::Chunks(chunked, lanes),
+                None => Route::Lanes,
+            };
+        }
         let address = self.address.of_lane(wave, first);
-        match self.address.space.at(address) {
-            Space::Scratch => {
-                if let Some(offset) = self.shared_offset(wave, context, lanes, BYTES) {
-                    let rows = wave
-                        .scratch
-                        .rows(offset, BYTES)
-                        .map_err(|c| Stop::fault(c, Some(first)))?;
-                    context
-                        .spare
-                        .iter_mut()
-                        .zip(rows)
-                        .for_each(|(spare, row)| **spare = row.clone());
-                    return Ok(());
+        let near = like_first::<V>(wave, high, first) & lanes;
+        match (space.at(address), low) {
+            (Space::Scratch, _) => {
+                let is_shared = near & like_first::<V>(wave, low, first) == lanes;
+                let is_rows = is_shared && reach >= 4 && address.is_multiple_of(4);
+                if is_rows { Route::Rows(address as u32) } else { Route::Lanes }
+            }
+            (Space::Global, _) if self.coherent => Route::Coherent,
+            (_, Some(low)) if !V::IS_PORTABLE => {
+                let (window, first) = (space.window(context, address), wave.row(low)[first]);
+                match Chunked::around(window, address.wrapping_sub(first.into()), low, first, reach)
+                {
+                    Some(chunked) => Route::Chunks(chunked, near),
+                    None => Route::Lanes,
                 }
             }
-            Space::Global if self.coherent => context.polls += 1,
-            _ => {
-                if let Some(chunked) = Chunked::new(&self.address, wave, context, lanes, address) {
-                    lanes &= !chunked.load::<BYTES, PARTS>(&mut context.spare, distances);
-                }
-            }
+            _ => Route::Lanes,
         }
-        if lanes != 0 {
-            for (part, distance) in distances.into_iter().enumerate() {
-                let address =
-                    Address { offset: self.address.offset + distance as i32, ..self.address };
-                load_lanes::<BYTES>(&address, wave, context, lanes, part * dwords(BYTES))?;
-            }
-        }
-        Ok(())
     }
+}
 
+/// The lanes that hold the same as lane `first`, which is all of them if there is no register.
+#[inline(always)]
+fn like_first<V: Vector>(wave: &Wave, register: Option<Register>, first: usize) -> u64 {
+    let Some(register) = register else { return u64::MAX };
+    host::lanes_equal::<V>(wave.row(register), wave.row(register)[first])
+}
+
+struct Load<const BYTES: usize>;
+
+impl<const BYTES: usize, const PARTS: usize> Routine<(Transfer, [u32; PARTS])> for Load<BYTES> {
     #[inline(always)]
-    fn store<const BYTES: usize>(
-        &self,
+    fn run<V: Vector>(
+        (transfer, distances): &(Transfer, [u32; PARTS]),
         wave: &mut Wave,
         context: &mut Context,
     ) -> Result<(), Stop> {
-        let mut lanes = self.address.lanes.read(wave);
+        let mut lanes = transfer.address.lanes.read(wave);
         if lanes == 0 {
             return Ok(());
         }
-        let first = lanes.trailing_zeros() as usize % LANES;
-        let address = self.address.of_lane(wave, first);
-        match self.address.space.at(address) {
-            Space::Scratch => {
-                if let Some(offset) = self.shared_offset(wave, context, lanes, BYTES) {
-                    return self.store_rows(wave, context, lanes, offset, BYTES);
+        let reach = distances[0].max(distances[PARTS - 1]) as usize + BYTES;
+        match transfer.route::<V>(wave, context, lanes, reach) {
+            Route::Rows(offset) => {
+                let (registers, scratch) = wave.rows_and_scratch(transfer.data);
+                let rows = scratch_rows(scratch, offset, BYTES, lanes)?;
+                for dword in 0..dwords(BYTES) {
+                    host::merge::<V>(&mut registers[dword], &rows[dword], lanes);
                 }
+                return Ok(());
             }
-            Space::Global if self.coherent => {
-                store_lanes::<BYTES>(self, wave, context, lanes)?;
+            Route::Chunks(chunked, near) => {
+                // SAFETY: `reach` covers both parts.
+                let left = unsafe {
+                    chunked.load::<V, BYTES, PARTS>(wave, transfer.data, near, *distances)
+                };
+                lanes = lanes & !near | left;
+            }
+            Route::Coherent => context.polls += 1,
+            Route::Lanes => {}
+        }
+        if lanes == 0 {
+            Ok(())
+        } else {
+            load_lanes::<BYTES>(transfer, distances, wave, context, lanes)
+        }
+    }
+}
+
+struct Store<const BYTES: usize>;
+
+impl<const BYTES: usize> Routine<Transfer> for Store<BYTES> {
+    #[inline(always)]
+    fn run<V: Vector>(
+        transfer: &Transfer,
+        wave: &mut Wave,
+        context: &mut Context,
+    ) -> Result<(), Stop> {
+        let mut lanes = transfer.address.lanes.read(wave);
+        if lanes == 0 {
+            return Ok(());
+        }
+        match transfer.route::<V>(wave, context, lanes, BYTES) {
+            Route::Rows(offset) => {
+                let (registers, scratch) = wave.rows_and_scratch(transfer.data);
+                let rows = scratch_rows(scratch, offset, BYTES, lanes)?;
+                for dword in 0..dwords(BYTES) {
+                    host::merge::<V>(&mut rows[dword], &registers[dword], lanes);
+                }
+                return Ok(());
+            }
+            Route::Chunks(chunked, near) => {
+                // SAFETY: the route was found for `BYTES` bytes.
+                lanes =
+                    lanes & !near | unsafe { chunked.store::<V, BYTES>(wave, transfer.data, near) };
+            }
+            Route::Coherent => {
+                store_lanes::<BYTES>(transfer, wave, context, lanes)?;
                 // The only order that the host's memory does not keep by itself is store, then load.
                 fence(Ordering::SeqCst);
                 return Ok(());
             }
-            _ => {
-                if let Some(chunked) = Chunked::new(&self.address, wave, context, lanes, address) {
-                    lanes &= !chunked.store::<BYTES>(data_rows::<BYTES>(wave, self.data));
-                }
-            }
+            Route::Lanes => {}
         }
-        if lanes == 0 { Ok(()) } else { store_lanes::<BYTES>(self, wave, context, lanes) }
+        if lanes == 0 { Ok(()) } else { store_lanes::<BYTES>(transfer, wave, context, lanes) }
     }
+}
 
-    fn store_rows(
-        &self,
-        wave: &mut Wave,
-        context: &mut Context,
-        lanes: u64,
-        offset: u32,
-        bytes: usize,
-    ) -> Result<(), Stop> {
-        let (data, scratch) = wave.rows_and_scratch(self.data);
-        let rows = scratch
-            .rows(offset, bytes)
-            .map_err(|cause| Stop::fault(cause, lanes_of(lanes).next()))?;
-        for (row, data) in rows.iter_mut().zip(data) {
-            context.simd.keep_inactive(row, data, !lanes);
-        }
-        Ok(())
-    }
+#[inline(always)]
+fn scratch_rows(
+    scratch: &mut Scratch,
+    offset: u32,
+    bytes: usize,
+    lanes: u64,
+) -> Result<&mut [Row], Stop> {
+    scratch.rows(offset, bytes).map_err(|cause| Stop::fault(cause, lanes_of(lanes).next()))
 }
 
 #[inline(always)]
@@ -212,6 +238,24 @@ pub fn locate(
 
 #[inline(never)]
 fn load_lanes<const BYTES: usize>(
+    transfer: &Transfer,
+    distances: &[u32],
+    wave: &mut Wave,
+    context: &mut Context,
+    lanes: u64,
+) -> Result<(), Stop> {
+    for (part, &distance) in distances.iter().enumerate() {
+        let address =
+            Address { offset: transfer.address.offset + distance as i32, ..transfer.address };
+        load_part::<BYTES>(&address, wave, context, lanes, part * dwords(BYTES))?;
+    }
+    let registers = [0, 1, 2, 3].map(|index| transfer.data.plus(index));
+    context.commit(wave, &registers[..distances.len() * dwords(BYTES)], lanes);
+    Ok(())
+}
+
+/// Leaves the data in the spare rows.
+fn load_part<const BYTES: usize>(
     address: &Address,
     wave: &mut Wave,
     context: &mut Context,

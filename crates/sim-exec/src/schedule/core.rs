@@ -7,9 +7,9 @@ use crate::code::{Code, RecentBlocks};
 use crate::launch::Grid;
 use crate::memory::{GlobalMemory, Lds};
 use crate::observe::Watch;
-use crate::step::{Context, LaneFault, Stop};
+use crate::step::{Context, LaneFault};
 use crate::wave::{Row, Status, Variant, Wave};
-use crate::{Device, Fault, Simd, Site};
+use crate::{Device, Fault, Site};
 
 /// How long a wave runs before its siblings do, one of which it may be spinning on.
 const STEPS_PER_TURN: usize = 4096;
@@ -45,11 +45,18 @@ pub struct Core {
 }
 
 impl Core {
-    pub fn new(device: Arc<dyn Device>, simd: Simd) -> Self {
+    pub fn new(device: Arc<dyn Device>) -> Self {
         let spare = std::array::from_fn(|_| Box::new(Row::ZERO));
         let global = GlobalMemory::new(device);
         Core {
-            context: Context { spare, simd, global, lds: Lds::default(), polls: 0, watch: None },
+            context: Context {
+                spare,
+                fault: None,
+                global,
+                lds: Lds::default(),
+                polls: 0,
+                watch: None,
+            },
             blocks: RecentBlocks::new(),
             idle_groups: Vec::new(),
             deadline: Instant::now(),
@@ -146,19 +153,12 @@ impl Core {
             && context.polls < Context::POLL_LIMIT
         {
             let block = self.blocks.get(code, &mut context.global, wave.pc, Variant::of(wave));
-            wave.reserve_rows(block.rows);
             wave.pc = block.end;
-            let mut rest = block.steps.iter();
-            while let Some(step) = rest.next() {
-                match step(wave, context) {
-                    Ok(()) => {}
-                    Err(Stop::Leave) => break,
-                    Err(Stop::Fault(fault)) => {
-                        return Err((block.origins[block.steps.len() - rest.len() - 1], fault));
-                    }
-                }
+            let last = block.steps.run(wave, context);
+            if let Some(fault) = context.fault.take() {
+                return Err((block.origins[last], fault));
             }
-            steps += 1 + block.steps.len() - rest.len();
+            steps += 1 + last;
         }
         self.steps_since_clock_read += steps;
         Ok(())

@@ -141,7 +141,7 @@ impl Job {
         let Machine { device, code, idle_cores, .. } = &*self.machine;
         let _arithmetic = IeeeArithmetic::enter();
         let idle = lock(idle_cores).pop();
-        let mut core = idle.unwrap_or_else(|| Core::new(Arc::clone(device), code.simd));
+        let mut core = idle.unwrap_or_else(|| Core::new(Arc::clone(device)));
         core.begin_slice(code, deadline);
         loop {
             let Some(work) = lock(&self.backlog).take() else { break };

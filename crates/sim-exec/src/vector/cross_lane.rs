@@ -51,7 +51,7 @@ pub fn dpp(emitter: &mut Emitter, dpp: Dpp, value: Value) -> Value {
                 None => enabled &= !(1 << lane),
             }
         }
-        wave.swap_row(moved, to);
+        wave.row_mut(moved).0 = to.0;
         Target::ENABLED.write(wave, enabled);
     });
     Value::Register(moved)

@@ -2,10 +2,12 @@
 
 use rocspec_isa::{Location, Operand};
 
-use super::kernel::{Body, Kernel, kernel};
+use super::kernel::{Kernel, kernel};
+use super::operands::Operands;
+use crate::host::{self, Routine, Vector};
 use crate::scalar::{Scalar, Target};
-use crate::step::{Emitter, Lowered, Unimplemented};
-use crate::wave::{Register, Row, Wave};
+use crate::step::{Context, Emitter, Lowered, Stop, Unimplemented};
+use crate::wave::{Register, Wave};
 
 /// One dword of every lane.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,10 +57,7 @@ impl Emitter {
             Err(constant) => Value::Constant(constant),
             Ok(slot) => {
                 let row = self.temporaries(1);
-                self.effect(move |wave, context| {
-                    let value = wave.scalar(slot);
-                    context.simd.fill(wave.row_mut(row), value);
-                });
+                self.routine::<Fill, _>((row, slot));
                 Value::Register(row)
             }
         })
@@ -67,10 +66,7 @@ impl Emitter {
     /// A lane mask as a kernel's `bool` argument.
     pub fn expand(&mut self, mask: Scalar) -> Value {
         let row = self.temporaries(1);
-        self.effect(move |wave, context| {
-            let mask = mask.read(wave);
-            context.simd.expand(wave.row_mut(row), mask);
-        });
+        self.routine::<Expand, _>((row, mask));
         Value::Register(row)
     }
 
@@ -83,10 +79,7 @@ impl Emitter {
         targets: [Target; 2],
     ) {
         let wanted = u32::from(wanted).wrapping_neg();
-        self.effect(move |wave, context| {
-            let mask = context.simd.lanes_equal(wave.row(flags), wanted) & enabled.read(wave);
-            targets.iter().for_each(|target| target.write(wave, mask));
-        });
+        self.routine::<Compress, _>(Compress { flags, wanted, enabled, targets });
     }
 
     pub fn pending(&mut self, kernel: &'static Kernel, inputs: &[Value]) -> Pending {
@@ -148,49 +141,8 @@ impl Emitter {
     pub fn write(&mut self, result: Pending, first: Register, enabled: Scalar) {
         let outputs: Vec<_> =
             (0..result.rows()).map(|row| first.plus(row)).chain(result.flag).collect();
-        let emit = match outputs.len() {
-            1 => Self::apply_to::<1>,
-            2 => Self::apply_to::<2>,
-            _ => Self::apply_to::<3>,
-        };
-        emit(self, result.kernel.body(self.simd), &result.inputs, &outputs, enabled);
-    }
-
-    fn apply_to<const M: usize>(
-        &mut self,
-        body: Body,
-        inputs: &[Value],
-        outputs: &[Register],
-        enabled: Scalar,
-    ) {
-        let emit = match inputs.len() {
-            1 => Self::apply::<1, M>,
-            2 => Self::apply::<2, M>,
-            3 => Self::apply::<3, M>,
-            4 => Self::apply::<4, M>,
-            5 => Self::apply::<5, M>,
-            6 => Self::apply::<6, M>,
-            _ => Self::apply::<7, M>,
-        };
-        emit(self, body, inputs, std::array::from_fn(|n| outputs[n]), enabled);
-    }
-
-    fn apply<const N: usize, const M: usize>(
-        &mut self,
-        body: Body,
-        inputs: &[Value],
-        outputs: [Register; M],
-        enabled: Scalar,
-    ) {
-        let inputs: [Input; N] = std::array::from_fn(|n| Input::new(inputs[n]));
-        self.effect(move |wave, context| {
-            let mut rows = [&Row::ZERO; N];
-            for (row, input) in rows.iter_mut().zip(&inputs) {
-                *row = input.row(wave);
-            }
-            body.run(&mut context.spare, &rows);
-            context.commit(wave, &outputs, enabled.read(wave));
-        });
+        let operands = Operands::new(self, &result.inputs, &outputs, enabled);
+        self.steps.push(result.kernel.routines.step(self.simd, operands));
     }
 }
 
@@ -198,26 +150,50 @@ pub fn identity() -> &'static Kernel {
     kernel(|a: u32| a)
 }
 
-/// A [`Value`] with its constants laid out as rows.
-enum Input {
-    Register(Register),
-    Fixed(Box<Row>),
+/// Copies a scalar register to every lane of a row.
+struct Fill;
+
+impl Routine<(Register, u8)> for Fill {
+    #[inline(always)]
+    fn run<V: Vector>(
+        &(row, slot): &(Register, u8),
+        wave: &mut Wave,
+        _: &mut Context,
+    ) -> Result<(), Stop> {
+        let value = wave.scalar(slot);
+        host::fill::<V>(wave.row_mut(row), value);
+        Ok(())
+    }
 }
 
-impl Input {
-    fn new(value: Value) -> Self {
-        match value {
-            Value::Register(register) => Input::Register(register),
-            Value::Constant(bits) => Input::Fixed(Box::new(Row([bits; _]))),
-            Value::LaneId => Input::Fixed(Box::new(Row(std::array::from_fn(|lane| lane as u32)))),
-        }
-    }
+struct Expand;
 
+impl Routine<(Register, Scalar)> for Expand {
     #[inline(always)]
-    fn row<'a>(&'a self, wave: &'a Wave) -> &'a Row {
-        match self {
-            Input::Register(register) => wave.row(*register),
-            Input::Fixed(row) => row,
-        }
+    fn run<V: Vector>(
+        (row, mask): &(Register, Scalar),
+        wave: &mut Wave,
+        _: &mut Context,
+    ) -> Result<(), Stop> {
+        let mask = mask.read(wave);
+        host::expand::<V>(wave.row_mut(*row), mask);
+        Ok(())
+    }
+}
+
+struct Compress {
+    flags: Register,
+    wanted: u32,
+    enabled: Scalar,
+    targets: [Target; 2],
+}
+
+impl Routine<Self> for Compress {
+    #[inline(always)]
+    fn run<V: Vector>(this: &Self, wave: &mut Wave, _: &mut Context) -> Result<(), Stop> {
+        let mask =
+            host::lanes_equal::<V>(wave.row(this.flags), this.wanted) & this.enabled.read(wave);
+        this.targets.iter().for_each(|target| target.write(wave, mask));
+        Ok(())
     }
 }

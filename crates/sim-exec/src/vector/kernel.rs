@@ -3,8 +3,12 @@
 //! This is the only code that is compiled once for each operation. Fetching operands, modifiers and
 //! masking are shared, in `dataflow`.
 
-use crate::Simd;
-use crate::wave::{LANES, Row};
+use std::marker::PhantomData;
+
+use super::operands::{HALF, Half, MAX_INPUTS, Operands};
+use crate::host::{Routine, Routines, Vector};
+use crate::step::{Context, Stop};
+use crate::wave::Wave;
 
 /// What lowering needs to know of a parameter's or a result's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,18 +84,19 @@ impl<T: Lane> Output for (T, bool) {
     }
 }
 
+type Inputs<'a> = [&'a Half; MAX_INPUTS];
+
 /// A function of one to four [`Lane`] values.
 pub trait LaneFn<Parameters>: Copy + 'static {
     type Result: Output;
     const PARAMETERS: &'static [Shape];
-    const INPUT_ROWS: usize;
-    fn at(self, inputs: &[&Row], lane: usize) -> (u64, bool);
+    fn at(self, inputs: &Inputs, lane: usize) -> (u64, bool);
 }
 
 #[inline(always)]
-fn next_argument<T: Lane>(inputs: &[&Row], next: &mut usize, lane: usize) -> T {
-    let low = u64::from(inputs[*next].0[lane]);
-    let high = if T::SHAPE.rows == 2 { u64::from(inputs[*next + 1].0[lane]) } else { 0 };
+fn next_argument<T: Lane>(inputs: &Inputs, next: &mut usize, lane: usize) -> T {
+    let low = u64::from(inputs[*next][lane]);
+    let high = if T::SHAPE.rows == 2 { u64::from(inputs[*next + 1][lane]) } else { 0 };
     *next += T::SHAPE.rows;
     T::from_raw(high << 32 | low)
 }
@@ -104,10 +109,9 @@ macro_rules! lane_fn {
         {
             type Result = R;
             const PARAMETERS: &'static [Shape] = &[$(<$ty as Lane>::SHAPE),*];
-            const INPUT_ROWS: usize = 0 $(+ <$ty as Lane>::SHAPE.rows)*;
 
             #[inline(always)]
-            fn at(self, inputs: &[&Row], lane: usize) -> (u64, bool) {
+            fn at(self, inputs: &Inputs, lane: usize) -> (u64, bool) {
                 let mut next = 0;
                 self($(next_argument::<$ty>(inputs, &mut next, lane)),*).split()
             }
@@ -117,33 +121,12 @@ macro_rules! lane_fn {
 
 lane_fn!((A)(A, B)(A, B, C)(A, B, C, D));
 
-/// Reads the rows of the parameters, in order. Writes the rows of the result, then that of its flag.
-type Loop = unsafe fn(&mut Row, &mut Row, &mut Row, &[&Row]);
-
 pub struct Kernel {
     pub parameters: &'static [Shape],
     pub result: Shape,
     pub has_flag: bool,
-    avx2: Loop,
-    baseline: Loop,
-}
-
-/// A kernel's loop for this host.
-#[derive(Clone, Copy)]
-pub struct Body(Loop);
-
-impl Kernel {
-    pub fn body(&self, simd: Simd) -> Body {
-        Body(if simd.has_avx2() { self.avx2 } else { self.baseline })
-    }
-}
-
-impl Body {
-    #[inline(always)]
-    pub fn run(self, [first, second, third, _]: &mut [Box<Row>; 4], inputs: &[&Row]) {
-        // SAFETY: `Kernel::body` picks the AVX2 loop only where the host has those instructions.
-        unsafe { (self.0)(first, second, third, inputs) }
-    }
+    /// Reads the rows of the parameters, in order. Writes those of the result, then that of its flag.
+    pub routines: Routines<Operands>,
 }
 
 /// The kernel of a function or of a closure that captures nothing. It runs on inactive lanes too,
@@ -155,59 +138,72 @@ pub fn kernel<P, F: LaneFn<P>>(_: F) -> &'static Kernel {
             parameters: F::PARAMETERS,
             result: F::Result::SHAPE,
             has_flag: F::Result::HAS_FLAG,
-            avx2: avx2_loop::<P, F>,
-            baseline: baseline_loop::<P, F>,
+            routines: Routines::of::<Loop<P, F>>(),
         }
     }
 }
 
 #[inline(always)]
-fn lane_of<P, F: LaneFn<P>>(inputs: &[&Row], lane: usize) -> (u64, bool) {
+fn lane_of<P, F: LaneFn<P>>(inputs: &Inputs, lane: usize) -> (u64, bool) {
     // SAFETY: this is instantiated only through `kernel`, which was given a value of `F` and has
     // checked that it has no bytes. As `F` is `Copy`, this is a copy of that value.
     let function: F = unsafe { std::mem::zeroed() };
     function.at(inputs, lane)
 }
 
-#[inline(always)]
-fn store(outputs: [&mut Row; 3], rows: usize, has_flag: bool, lane: usize, result: (u64, bool)) {
-    let [first, second, third] = outputs;
-    first.0[lane] = result.0 as u32;
-    if rows == 2 {
-        second.0[lane] = (result.0 >> 32) as u32;
-    }
-    if has_flag {
-        (if rows == 2 { third } else { second }).0[lane] = result.1.to_raw() as u32;
-    }
-}
+struct Loop<P, F>(PhantomData<(P, F)>);
 
-#[target_feature(enable = "avx2,fma")]
-fn avx2_loop<P, F: LaneFn<P>>(first: &mut Row, second: &mut Row, third: &mut Row, inputs: &[&Row]) {
-    let inputs = &inputs[..F::INPUT_ROWS];
-    for lane in 0..LANES {
-        let result = lane_of::<P, F>(inputs, lane);
-        store([first, second, third], F::Result::SHAPE.rows, F::Result::HAS_FLAG, lane, result);
-    }
-}
-
-/// Hosts without AVX2 are rare, so they share one loop, which keeps the build short.
-fn baseline_loop<P, F: LaneFn<P>>(
-    first: &mut Row,
-    second: &mut Row,
-    third: &mut Row,
-    inputs: &[&Row],
-) {
-    #[inline(never)]
-    fn shared(
-        [first, second, third]: [&mut Row; 3],
-        (rows, has_flag): (usize, bool),
-        inputs: &[&Row],
-        function: fn(&[&Row], usize) -> (u64, bool),
-    ) {
-        for lane in 0..LANES {
-            store([first, second, third], rows, has_flag, lane, function(inputs, lane));
+impl<P, F: LaneFn<P>> Routine<Operands> for Loop<P, F> {
+    #[inline(always)]
+    fn run<V: Vector>(operands: &Operands, wave: &mut Wave, _: &mut Context) -> Result<(), Stop> {
+        let result = (F::Result::SHAPE.rows, F::Result::HAS_FLAG);
+        if V::IS_PORTABLE {
+            shared_loop::<V>(operands, wave, result, lane_of::<P, F>);
+        } else {
+            each_lane::<V>(operands, wave, result, lane_of::<P, F>);
         }
+        Ok(())
     }
-    let result = (F::Result::SHAPE.rows, F::Result::HAS_FLAG);
-    shared([first, second, third], result, inputs, lane_of::<P, F>);
+}
+
+/// Hosts without AVX2 are rare, so their kernels share one loop, which keeps the build short.
+#[inline(never)]
+fn shared_loop<V: Vector>(
+    operands: &Operands,
+    wave: &mut Wave,
+    result: (usize, bool),
+    function: fn(&Inputs, usize) -> (u64, bool),
+) {
+    each_lane::<V>(operands, wave, result, function);
+}
+
+/// Works on half a row at a time, since a wave of 32 has no more. A half is computed whole before it
+/// is written, so a destination may also be a source.
+#[inline(always)]
+fn each_lane<V: Vector>(
+    operands: &Operands,
+    wave: &mut Wave,
+    (rows, has_flag): (usize, bool),
+    function: fn(&Inputs, usize) -> (u64, bool),
+) {
+    let (mut lanes, mut half) = (operands.lanes(wave), 0);
+    while lanes != 0 {
+        let inputs = operands.inputs(wave, half);
+        let [mut low, mut high, mut flags] = [[0; HALF]; 3];
+        let mut lane = 0;
+        while lane < HALF {
+            let (value, flag) = function(&inputs, lane);
+            (low[lane], high[lane]) = (value as u32, (value >> 32) as u32);
+            flags[lane] = flag.to_raw() as u32;
+            lane += 1;
+        }
+        operands.put::<V>(wave, 0, half, &low, lanes as u32);
+        if rows == 2 {
+            operands.put::<V>(wave, 1, half, &high, lanes as u32);
+        }
+        if has_flag {
+            operands.put::<V>(wave, rows, half, &flags, lanes as u32);
+        }
+        (lanes, half) = (lanes >> HALF, half + 1);
+    }
 }

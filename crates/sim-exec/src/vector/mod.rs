@@ -13,6 +13,7 @@ mod kernel;
 mod matrix;
 mod modifiers;
 mod number;
+mod operands;
 
 use rocspec_isa::{Detail, Encoding, Instruction, Location, Opcode, Operand, Select, Type};
 

@@ -78,14 +78,17 @@ impl Kernel {
         Kernel { group: [size, 1, 1], grid: [count * u32::from(size), 1, 1], ..self }
     }
 
-    /// The data after a run, which must be the same with and without the host's vector instructions.
+    /// The data after a run, which must be the same with each of the host's sets of vector instructions.
     pub fn try_run(&self, data: &[u32]) -> Result<Vec<u32>, Box<Fault>> {
-        let [fast, plain] = [Simd::detect(), Simd::BASELINE].map(|simd| {
+        let run = |simd| {
             let gpu = Gpu::new(self, data, simd, 2);
             finish(&mut gpu.dispatch(self)?).map(|()| gpu.data())
-        });
-        assert_eq!(fast, plain);
-        fast
+        };
+        let plain = run(Simd::BASELINE);
+        for simd in Simd::available().skip(1) {
+            assert_eq!(run(simd), plain, "with {simd:?}");
+        }
+        plain
     }
 
     pub fn run(&self, data: &[u32]) -> Vec<u32> {
