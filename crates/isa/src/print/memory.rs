@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Line;
+use super::{Line, rdna_memory};
 use crate::table::{Flag, Row};
 use crate::{Arch, Encoding, Instruction, Memory, Opcode, Operand};
 
@@ -16,9 +16,13 @@ pub(super) fn print(
         Encoding::Smem => return scalar(line, instruction, row, memory),
         Encoding::Ds => return data_share(line, instruction, row, memory),
         Encoding::Mubuf | Encoding::Mtbuf => buffer(line, instruction, row, memory)?,
-        _ => flat(line, instruction, memory)?,
+        _ => flat(line, instruction, row, memory)?,
     }
     line.number("offset", memory.offset)?;
+    if instruction.arch.is_rdna() {
+        rdna_memory::cache_policy(line, instruction.arch, row, memory.cache)?;
+        return line.flag("tfe", memory.with_status);
+    }
     let stores_lds = instruction.opcode == Opcode::BufferStoreLdsDword;
     line.flag("lds", stores_lds)?;
     let [sc0, nt, sc1] = match instruction.arch {
@@ -43,12 +47,24 @@ fn scalar(line: &mut Line, instruction: &Instruction, row: &Row, memory: &Memory
         line.small_number(instruction.immediate)?;
     }
     line.operands(instruction.src[0].or(instruction.dst))?;
-    line.operands(memory.base.into_iter().chain(memory.scalar_offset))?;
+    line.operands(memory.base)?;
     let (sign, size) = (if memory.offset < 0 { "-" } else { "" }, memory.offset.unsigned_abs());
+    let register = memory.scalar_offset.map_or("null".into(), |offset| offset.to_string());
+    if row.has(Flag::Prefetch) {
+        line.operand(format_args!("{sign}{size:#x}"))?;
+        line.operand(register)?;
+        return line.small_number(instruction.immediate);
+    }
+    line.operands(memory.scalar_offset)?;
     match (memory.offset_enabled, memory.scalar_offset) {
+        (true, None) if size == 0 && instruction.arch == Arch::Gfx1100 => line.operand(register)?,
+        (true, Some(_)) if size == 0 && instruction.arch == Arch::Gfx1100 => {}
         (true, Some(_)) => line.option(format_args!("offset:{sign}{size:#x}"))?,
         (true, None) => line.operand(format_args!("{sign}{size:#x}"))?,
         (false, _) => {}
+    }
+    if instruction.arch.is_rdna() {
+        return rdna_memory::cache_policy(line, instruction.arch, row, memory.cache);
     }
     line.flag("glc", memory.cache.sc0)
 }
@@ -96,20 +112,26 @@ fn swizzle(pattern: u16) -> String {
     }
 }
 
-fn flat(line: &mut Line, instruction: &Instruction, memory: &Memory) -> fmt::Result {
+fn flat(line: &mut Line, instruction: &Instruction, row: &Row, memory: &Memory) -> fmt::Result {
+    if row.has(Flag::NoAddress) {
+        return Ok(());
+    }
     line.operands(instruction.dst)?;
-    operand_or_off(line, memory.address)?;
+    if !row.has(Flag::LaneAddressed) {
+        operand_or_off(line, memory.address)?;
+    }
     line.operands(instruction.sources())?;
     if instruction.encoding == Encoding::Flat { Ok(()) } else { operand_or_off(line, memory.base) }
 }
 
 fn buffer(line: &mut Line, instruction: &Instruction, row: &Row, memory: &Memory) -> fmt::Result {
     line.operands(instruction.src[0].or(instruction.dst))?;
-    if !row.has(Flag::NoAddress) && !row.has(Flag::Lds) {
+    if !row.has(Flag::NoAddress) && instruction.opcode != Opcode::BufferStoreLdsDword {
         operand_or_off(line, memory.address)?;
     }
     line.operands(memory.base.into_iter().chain(memory.scalar_offset))?;
     if instruction.encoding == Encoding::Mtbuf {
+        let format = if instruction.arch.is_rdna() { rdna_memory::format } else { format };
         format(line, memory.format)?;
     }
     line.flag("idxen", memory.index_enabled)?;

@@ -2,6 +2,8 @@
 
 mod memory;
 mod operand;
+mod rdna_memory;
+mod rdna_scalar;
 mod scalar;
 mod vector;
 
@@ -45,6 +47,15 @@ impl Line<'_, '_> {
     /// In decimal up to 64, as an inline constant would be, and in hexadecimal above.
     fn small_number(&mut self, value: u16) -> fmt::Result {
         if value <= 64 { self.operand(value) } else { self.operand(format_args!("{value:#x}")) }
+    }
+
+    /// A counter at its maximum is not waited for, and is printed only if all are.
+    fn counters(&mut self, counters: &[(&str, u16, u16)]) -> fmt::Result {
+        let waits = counters.iter().any(|(_, count, most)| count != most);
+        counters
+            .iter()
+            .filter(|(_, count, most)| count != most || !waits)
+            .try_for_each(|(name, count, _)| self.option(format_args!("{name}({count})")))
     }
 
     fn option(&mut self, option: impl Display) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Line;
+use super::{Line, rdna_scalar};
 use crate::table::{Flag, Row};
 use crate::{Arch, Encoding, Instruction, Opcode};
 
@@ -18,9 +18,14 @@ pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fm
         hardware_register(line, instruction.arch, immediate)?;
         return line.operands(instruction.sources());
     }
-    line.operands(instruction.sources())?;
+    line.operands(instruction.sources().take(row.named_sources()))?;
+    if instruction.arch.is_rdna()
+        && let Some(printed) = rdna_scalar::immediate(line, instruction)
+    {
+        return printed;
+    }
     match instruction.opcode {
-        SWaitcnt => wait_counts(line, immediate),
+        SWaitcnt => wait_counts(line, instruction.arch, immediate),
         SSendmsg | SSendmsghalt => message(line, immediate),
         SSetGprIdxOn | SSetGprIdxMode => index_mode(line, immediate),
         SEndpgm if immediate == 0 => Ok(()),
@@ -33,23 +38,19 @@ pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fm
     }
 }
 
-/// A counter at its maximum is not waited for, and is printed only if all are.
-fn wait_counts(line: &mut Line, bits: u16) -> fmt::Result {
-    let counters = [
-        ("vmcnt", bits & 15 | bits >> 14 << 4, 63),
-        ("expcnt", bits >> 4 & 7, 7),
-        ("lgkmcnt", bits >> 8 & 15, 15),
-    ];
-    let waits = counters.iter().any(|(_, count, most)| count != most);
-    counters
-        .iter()
-        .filter(|(_, count, most)| count != most || !waits)
-        .try_for_each(|(name, count, _)| line.option(format_args!("{name}({count})")))
+fn wait_counts(line: &mut Line, arch: Arch, bits: u16) -> fmt::Result {
+    line.counters(&if arch.is_rdna() {
+        [("vmcnt", bits >> 10, 63), ("expcnt", bits & 7, 7), ("lgkmcnt", bits >> 4 & 63, 63)]
+    } else {
+        let loads = bits & 15 | bits >> 14 << 4;
+        [("vmcnt", loads, 63), ("expcnt", bits >> 4 & 7, 7), ("lgkmcnt", bits >> 8 & 15, 15)]
+    })
 }
 
 fn hardware_register(line: &mut Line, arch: Arch, bits: u16) -> fmt::Result {
     let (id, offset, width) = (bits & 63, bits >> 6 & 31, (bits >> 11) + 1);
     let name = match (id, arch) {
+        _ if arch.is_rdna() => rdna_scalar::hardware_register(arch, id),
         (1, _) => "MODE",
         (2, _) => "STATUS",
         (3, _) => "TRAPSTS",

@@ -4,5 +4,6 @@ mod cases;
 mod descriptor;
 mod llvm;
 mod model;
+mod rdna_scalar_and_memory;
 mod sweep;
 mod workloads;
