@@ -151,8 +151,6 @@ pub(crate) enum Flag {
     LaneAddressed,
     /// A load of a matrix tile, whose result is half as wide in a wave of 64.
     Transposes,
-    /// The source names a barrier: M0 or an inline constant.
-    BarrierId,
     /// An atomic on floating-point numbers.
     FloatAtomic,
     /// A load that has a bit to send its data to LDS.

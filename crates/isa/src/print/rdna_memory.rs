@@ -6,7 +6,12 @@ use super::Line;
 use crate::table::Row;
 use crate::{Arch, CachePolicy};
 
-pub(super) fn cache_policy(line: &mut Line, arch: Arch, row: &Row, cache: CachePolicy) -> fmt::Result {
+pub(super) fn cache_policy(
+    line: &mut Line,
+    arch: Arch,
+    row: &Row,
+    cache: CachePolicy,
+) -> fmt::Result {
     if arch == Arch::Gfx1100 {
         line.flag("glc", cache.sc0)?;
         line.flag("slc", cache.nt)?;
@@ -69,7 +74,8 @@ pub(super) fn format(line: &mut Line, format: u8) -> fmt::Result {
         ("32_32_32", unscaled),
         ("32_32_32_32", unscaled),
     ];
-    let mut names = layouts.iter().flat_map(|(widths, kinds)| kinds.iter().map(move |kind| (widths, kind)));
+    let mut names =
+        layouts.iter().flat_map(|(widths, kinds)| kinds.iter().map(move |kind| (widths, kind)));
     match format {
         0 => line.option("format:[BUF_FMT_INVALID]"),
         1 => Ok(()),

@@ -14,12 +14,26 @@ pub(super) fn immediate(line: &mut Line, instruction: &Instruction) -> Option<fm
         SDelayAlu => delay(line, bits),
         SWaitcntDepctr => dependency_counts(line, bits),
         SVersion => version(line, bits),
-        SDenormMode | SBarrierWait | SWaitEvent | STtracedataImm | SSetInstPrefetchDistance => line.small_number(bits),
-        SClause | SRoundMode | SSingleuseVdst | SWaitcntVscnt | SWaitcntVmcnt | SWaitcntExpcnt
-        | SWaitcntLgkmcnt | SWaitLoadcnt | SWaitStorecnt | SWaitSamplecnt | SWaitBvhcnt
-        | SWaitExpcnt | SWaitDscnt | SWaitKmcnt | SWaitLoadcntDscnt | SWaitStorecntDscnt => {
-            line.operand(format_args!("{bits:#x}"))
-        }
+        SDenormMode | SBarrierWait => line.small_number(bits),
+        SClause
+        | SRoundMode
+        | SWaitEvent
+        | STtracedataImm
+        | SSetInstPrefetchDistance
+        | SSingleuseVdst
+        | SWaitcntVscnt
+        | SWaitcntVmcnt
+        | SWaitcntExpcnt
+        | SWaitcntLgkmcnt
+        | SWaitLoadcnt
+        | SWaitStorecnt
+        | SWaitSamplecnt
+        | SWaitBvhcnt
+        | SWaitExpcnt
+        | SWaitDscnt
+        | SWaitKmcnt
+        | SWaitLoadcntDscnt
+        | SWaitStorecntDscnt => line.operand(format_args!("{bits:#x}")),
         _ => return None,
     })
 }
@@ -27,57 +41,57 @@ pub(super) fn immediate(line: &mut Line, instruction: &Instruction) -> Option<fm
 /// Empty for a register without a name.
 pub(super) fn hardware_register(arch: Arch, id: u16) -> &'static str {
     match (id, arch) {
-(1, _) => "MODE",
-(2, _) => "STATUS",
-(3, Arch::Gfx1100) => "TRAPSTS",
-(4, Arch::Gfx1201) => "STATE_PRIV",
-(5, _) => "GPR_ALLOC",
-(6, _) => "LDS_ALLOC",
-(7, _) => "IB_STS",
-(10, Arch::Gfx1201) => "PERF_SNAPSHOT_DATA",
-(11, Arch::Gfx1201) => "PERF_SNAPSHOT_PC_LO",
-(12, Arch::Gfx1201) => "PERF_SNAPSHOT_PC_HI",
-(15, Arch::Gfx1100) => "SH_MEM_BASES",
-(15, Arch::Gfx1201) => "PERF_SNAPSHOT_DATA1",
-(16, Arch::Gfx1201) => "PERF_SNAPSHOT_DATA2",
-(17, Arch::Gfx1201) => "EXCP_FLAG_PRIV",
-(18, Arch::Gfx1100) => "PERF_SNAPSHOT_PC_LO",
-(18, Arch::Gfx1201) => "EXCP_FLAG_USER",
-(19, Arch::Gfx1100) => "PERF_SNAPSHOT_PC_HI",
-(19, Arch::Gfx1201) => "TRAP_CTRL",
-(20, Arch::Gfx1100) => "FLAT_SCR_LO",
-(20, Arch::Gfx1201) => "SCRATCH_BASE_LO",
-(21, Arch::Gfx1100) => "FLAT_SCR_HI",
-(21, Arch::Gfx1201) => "SCRATCH_BASE_HI",
-(23, _) => "HW_ID1",
-(24, _) => "HW_ID2",
-(27, Arch::Gfx1100) => "PERF_SNAPSHOT_DATA",
-(29, Arch::Gfx1100) => "SHADER_CYCLES",
-(29, Arch::Gfx1201) => "SHADER_CYCLES_LO",
-(30, Arch::Gfx1201) => "SHADER_CYCLES_HI",
-(31, Arch::Gfx1201) => "DVGPR_ALLOC_LO",
-(32, Arch::Gfx1201) => "DVGPR_ALLOC_HI",
+        (1, _) => "MODE",
+        (2, _) => "STATUS",
+        (3, Arch::Gfx1100) => "TRAPSTS",
+        (4, Arch::Gfx1201) => "STATE_PRIV",
+        (5, _) => "GPR_ALLOC",
+        (6, _) => "LDS_ALLOC",
+        (7, _) => "IB_STS",
+        (10, Arch::Gfx1201) => "PERF_SNAPSHOT_DATA",
+        (11, Arch::Gfx1201) => "PERF_SNAPSHOT_PC_LO",
+        (12, Arch::Gfx1201) => "PERF_SNAPSHOT_PC_HI",
+        (15, Arch::Gfx1100) => "SH_MEM_BASES",
+        (15, Arch::Gfx1201) => "PERF_SNAPSHOT_DATA1",
+        (16, Arch::Gfx1201) => "PERF_SNAPSHOT_DATA2",
+        (17, Arch::Gfx1201) => "EXCP_FLAG_PRIV",
+        (18, Arch::Gfx1100) => "PERF_SNAPSHOT_PC_LO",
+        (18, Arch::Gfx1201) => "EXCP_FLAG_USER",
+        (19, Arch::Gfx1100) => "PERF_SNAPSHOT_PC_HI",
+        (19, Arch::Gfx1201) => "TRAP_CTRL",
+        (20, Arch::Gfx1100) => "FLAT_SCR_LO",
+        (20, Arch::Gfx1201) => "SCRATCH_BASE_LO",
+        (21, Arch::Gfx1100) => "FLAT_SCR_HI",
+        (21, Arch::Gfx1201) => "SCRATCH_BASE_HI",
+        (23, _) => "HW_ID1",
+        (24, _) => "HW_ID2",
+        (27, Arch::Gfx1100) => "PERF_SNAPSHOT_DATA",
+        (29, Arch::Gfx1100) => "SHADER_CYCLES",
+        (29, Arch::Gfx1201) => "SHADER_CYCLES_LO",
+        (30, Arch::Gfx1201) => "SHADER_CYCLES_HI",
+        (31, Arch::Gfx1201) => "DVGPR_ALLOC_LO",
+        (32, Arch::Gfx1201) => "DVGPR_ALLOC_HI",
         _ => "",
     }
 }
 
 fn message(line: &mut Line, arch: Arch, bits: u16) -> fmt::Result {
-    let name = match (bits, arch) {
-(1, _) => "INTERRUPT",
-(2, _) => "HS_TESSFACTOR",
-(3, _) => "DEALLOC_VGPRS",
-(5, Arch::Gfx1100) => "STALL_WAVE_GEN",
-(6, Arch::Gfx1100) => "HALT_WAVES",
-(9, _) => "GS_ALLOC_REQ",
-(128, _) => "RTN_GET_DOORBELL",
-(129, _) => "RTN_GET_DDID",
-(130, _) => "RTN_GET_TMA",
-(131, _) => "RTN_GET_REALTIME",
-(132, _) => "RTN_SAVE_WAVE",
-(133, _) => "RTN_GET_TBA",
-(134, _) => "RTN_GET_TBA_TO_PC",
-(135, Arch::Gfx1201) => "RTN_GET_SE_AID_ID",
-        (256.., _) => return line.operand(bits),
+    let name = match (bits & 0xff, arch) {
+        (1, _) => "INTERRUPT",
+        (2, _) => "HS_TESSFACTOR",
+        (3, _) => "DEALLOC_VGPRS",
+        (5, Arch::Gfx1100) => "STALL_WAVE_GEN",
+        (6, Arch::Gfx1100) => "HALT_WAVES",
+        (9, _) => "GS_ALLOC_REQ",
+        (128, _) => "RTN_GET_DOORBELL",
+        (129, _) => "RTN_GET_DDID",
+        (130, _) => "RTN_GET_TMA",
+        (131, _) => "RTN_GET_REALTIME",
+        (132, _) => "RTN_SAVE_WAVE",
+        (133, _) => "RTN_GET_TBA",
+        (134, _) => "RTN_GET_TBA_TO_PC",
+        (135, Arch::Gfx1201) => "RTN_GET_SE_AID_ID",
+        _ if bits > 0xff => return line.operand(bits),
         _ => return line.operand(format_args!("sendmsg({bits}, 0, 0)")),
     };
     line.operand(format_args!("sendmsg(MSG_{name})"))
@@ -95,12 +109,15 @@ fn delay(line: &mut Line, bits: u16) -> fmt::Result {
         ("instskip", bits >> 4 & 7, SKIPS),
         ("instid1", bits >> 7 & 15, WAITS),
     ];
-    let parts = fields.into_iter().filter(|&(_, value, _)| value != 0).map(|(field, value, names)| {
-        match names.get(usize::from(value) - 1) {
-            Some(name) => format!("{field}({name})"),
-            None => format!("{field}(/* invalid value {value} */)"),
-        }
-    });
+    let parts =
+        fields.into_iter().filter(|&(_, value, _)| value != 0).map(|(field, value, names)| {
+            let name = names.get(usize::from(value) - 1);
+            let kind = field.trim_end_matches(['0', '1']);
+            format!(
+                "{field}({})",
+                name.map_or(format!("/* invalid {kind} value */"), |&name| name.into())
+            )
+        });
     match Vec::from_iter(parts).join(" | ").as_str() {
         "" => line.operand(0),
         text => line.operand(text),
@@ -135,7 +152,9 @@ fn version(line: &mut Line, bits: u16) -> fmt::Result {
         9 => "UC_VERSION_GFX12".to_owned(),
         number => number.to_string(),
     };
-    for (_, name) in [(13, "W64"), (14, "W32"), (15, "MDP")].iter().filter(|(at, _)| bits >> at & 1 != 0) {
+    for (_, name) in
+        [(13, "W64"), (14, "W32"), (15, "MDP")].iter().filter(|(at, _)| bits >> at & 1 != 0)
+    {
         text = if text.contains('|') { format!("({text})") } else { text };
         text = format!("{text}|UC_VERSION_{name}_BIT");
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Line, rdna_scalar};
 use crate::table::{Flag, Row};
-use crate::{Arch, Encoding, Instruction, Opcode};
+use crate::{Arch, Encoding, Instruction, Location, Opcode, Operand, Type};
 
 pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fmt::Result {
     use Opcode::*;
@@ -18,7 +18,7 @@ pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fm
         hardware_register(line, instruction.arch, immediate)?;
         return line.operands(instruction.sources());
     }
-    line.operands(instruction.sources().take(row.named_sources()))?;
+    sources(line, instruction, row)?;
     if instruction.arch.is_rdna()
         && let Some(printed) = rdna_scalar::immediate(line, instruction)
     {
@@ -36,6 +36,22 @@ pub(super) fn print(line: &mut Line, instruction: &Instruction, row: &Row) -> fm
         _ if matches!(row.encoding, Encoding::Sopp | Encoding::Sopk) => line.operand(immediate),
         _ => Ok(()),
     }
+}
+
+fn sources(line: &mut Line, instruction: &Instruction, row: &Row) -> fmt::Result {
+    for (index, source) in instruction.sources().take(row.named_sources()).enumerate() {
+        let always_literal = index > 0 && row.has([Flag::Literal1, Flag::Literal2][index - 1]);
+        // Only in SOP2 does LLVM spell a constant as the f16 that it is.
+        match (source.location, source.ty, row.encoding) {
+            (Location::Literal(bits), ..) if always_literal => {
+                line.operand(format_args!("{bits:#x}"))
+            }
+            (_, Type::F16, Encoding::Sop1) => line.operand(Operand { ty: Type::U32, ..source }),
+            (_, Type::F16, Encoding::Sopc) => line.operand(Operand { ty: Type::U16, ..source }),
+            _ => line.operand(source),
+        }?;
+    }
+    Ok(())
 }
 
 fn wait_counts(line: &mut Line, arch: Arch, bits: u16) -> fmt::Result {

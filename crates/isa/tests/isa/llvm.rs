@@ -102,7 +102,7 @@ fn disassemble<'a>(target: Target, groups: impl Iterator<Item = &'a [u32]>) -> V
         .map(|group| {
             let line = group.lines().map(str::trim).find(|line| !line.is_empty())?;
             let text = line.split(';').next()?.trim_end();
-            (!text.contains("/*")).then(|| text.to_owned())
+            (!text.contains("/*") || text.starts_with("s_delay_alu")).then(|| text.to_owned())
         })
         .collect()
 }

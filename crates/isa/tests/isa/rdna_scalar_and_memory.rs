@@ -21,11 +21,11 @@ const SCALAR: &[Words<3>] = &[[0, 0x1234, 0], [0x7d, 0x1234, 0], [0xff, 0x1234, 
 const SMEM: &[Words<3>] = &[[0, 0, 0], [0, NULL << 25, 0]];
 
 const BOTH: [Layout; 6] = [
-    (0x8000_0000, 23, 96, SCALAR),                       // SOP2
-    (0xb000_0000, 23, 29, SCALAR),                       // SOPK
-    (0xbe80_0000, 8, 256, SCALAR),                       // SOP1
-    (0xbf00_0000, 16, 128, SCALAR),                      // SOPC
-    (0xbf80_0000, 16, 128, SCALAR),                      // SOPP
+    (0x8000_0000, 23, 96, SCALAR),                         // SOP2
+    (0xb000_0000, 23, 29, SCALAR),                         // SOPK
+    (0xbe80_0000, 8, 256, SCALAR),                         // SOP1
+    (0xbf00_0000, 16, 128, SCALAR),                        // SOPC
+    (0xbf80_0000, 16, 128, SCALAR),                        // SOPP
     (0xd800_0000, 18, 256, &[[0, 0, 0], [1 << 17, 0, 0]]), // DS
 ];
 
@@ -54,7 +54,9 @@ fn every_opcode(arch: Arch) -> Vec<Words<3>> {
     let mut cases = Vec::new();
     for &(fixed, shift, opcodes, operands) in BOTH.iter().chain(own) {
         for opcode in (0..opcodes).map(|number| fixed | number << shift) {
-            cases.extend(operands.iter().map(|&[first, second, third]| [opcode | first, second, third]));
+            cases.extend(
+                operands.iter().map(|&[first, second, third]| [opcode | first, second, third]),
+            );
         }
     }
     cases
@@ -64,7 +66,8 @@ fn every_opcode(arch: Arch) -> Vec<Words<3>> {
 fn mutated(valid: Words<3>, length: u32, rng: &mut fastrand::Rng) -> Words<3> {
     let mut flips = 0;
     for _ in 0..rng.u32(1..=4) {
-        flips ^= rng.u128(..) & ((1 << rng.u32(1..=9)) - 1) << rng.u32(0..32 * length) & !0xfc00_0000;
+        flips ^=
+            rng.u128(..) & ((1 << rng.u32(1..=9)) - 1) << rng.u32(0..32 * length) & !0xfc00_0000;
     }
     [0, 1, 2].map(|word| valid[word] ^ (flips >> (32 * word)) as u32)
 }
@@ -119,9 +122,11 @@ fn named_immediates_and_constants_read_as_llvm_reads_them() {
                 SSendmsg | SSendmsgRtnB32 | SBarrierSignal | SBarrierInit => {
                     (0..256).map(|id| with(0xff, id)).collect()
                 }
-                SDelayAlu | SWaitcnt | SWaitcntDepctr | SVersion | DsSwizzleB32 => {
-                    (0..0x1_0000).step_by(257).chain([0xff9f, 0x6006]).map(|bits| with(0xffff, bits)).collect()
-                }
+                SDelayAlu | SWaitcnt | SWaitcntDepctr | SVersion | DsSwizzleB32 => (0..0x1_0000)
+                    .step_by(257)
+                    .chain([0xff9f, 0x6006])
+                    .map(|bits| with(0xffff, bits))
+                    .collect(),
                 TbufferLoadFormatX if arch == Arch::Gfx1100 => {
                     (0..128).map(|format| with(0x7f << 19, format << 19)).collect()
                 }

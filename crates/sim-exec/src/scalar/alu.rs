@@ -27,13 +27,13 @@ pub enum Operation {
 pub fn lower(emitter: &mut Emitter, instruction: &Instruction, operation: Operation) -> Lowered {
     let (a, b) = (Scalar::of(instruction.src[0])?, Scalar::of(instruction.src[1])?);
     let target = Target::of(instruction.dst)?;
+    let wide = instruction.dst.is_some_and(|dst| dst.dwords > 1);
+    let bits = if wide { u64::MAX } else { u32::MAX.into() };
     match operation {
         Operation::Plain(f) => {
             emitter.effect(move |wave, _| target.write(wave, f(a.read(wave), b.read(wave))));
         }
         Operation::NonZero(f) => {
-            let wide = instruction.dst.is_some_and(|dst| dst.dwords > 1);
-            let bits = if wide { u64::MAX } else { u32::MAX.into() };
             emitter.effect(move |wave, _| {
                 let result = f(a.read(wave), b.read(wave));
                 target.write(wave, result);
@@ -60,8 +60,8 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction, operation: Operat
                 let old = Scalar::EXEC.read(wave);
                 let new = f(a.read(wave), old);
                 target.write(wave, if saves { old } else { new });
-                Target::EXEC.write(wave, new);
-                wave.set_scc(new != 0);
+                Target::EXEC.write(wave, (new & bits | old & !bits) & wave.all_lanes());
+                wave.set_scc(new & bits != 0);
             });
         }
     }
@@ -87,6 +87,9 @@ pub fn operation(opcode: Opcode) -> Option<Operation> {
         SLshl3AddU32 => Flagged(|a, b, _| with_carry((a << 3) + b)),
         SLshl4AddU32 => Flagged(|a, b, _| with_carry((a << 4) + b)),
         SMulI32 | SMulkI32 => Plain(|a, b| a * b),
+        SAddNcU64 => Plain(u64::wrapping_add),
+        SSubNcU64 => Plain(u64::wrapping_sub),
+        SMulU64 => Plain(u64::wrapping_mul),
         SMulHiU32 => Plain(|a, b| (a * b) >> 32),
         SMulHiI32 => Plain(|a, b| ((signed(a) * signed(b)) >> 32) as u64),
         SMinI32 => Flagged(|a, b, _| first_if(signed(a) < signed(b), a, b)),
@@ -107,18 +110,18 @@ pub fn operation(opcode: Opcode) -> Option<Operation> {
         SNandB32 | SNandB64 => NonZero(|a, b| !(a & b)),
         SNorB32 | SNorB64 => NonZero(|a, b| !(a | b)),
         SXnorB32 | SXnorB64 => NonZero(|a, b| !(a ^ b)),
-        SAndSaveexecB64 => SaveExec(|a, exec| a & exec),
-        SOrSaveexecB64 => SaveExec(|a, exec| a | exec),
-        SXorSaveexecB64 => SaveExec(|a, exec| a ^ exec),
-        SAndn1SaveexecB64 => SaveExec(|a, exec| !a & exec),
-        SAndn2SaveexecB64 => SaveExec(|a, exec| a & !exec),
-        SOrn1SaveexecB64 => SaveExec(|a, exec| !a | exec),
-        SOrn2SaveexecB64 => SaveExec(|a, exec| a | !exec),
-        SNandSaveexecB64 => SaveExec(|a, exec| !(a & exec)),
-        SNorSaveexecB64 => SaveExec(|a, exec| !(a | exec)),
-        SXnorSaveexecB64 => SaveExec(|a, exec| !(a ^ exec)),
-        SAndn1WrexecB64 => WriteExec(|a, exec| !a & exec),
-        SAndn2WrexecB64 => WriteExec(|a, exec| a & !exec),
+        SAndSaveexecB32 | SAndSaveexecB64 => SaveExec(|a, exec| a & exec),
+        SOrSaveexecB32 | SOrSaveexecB64 => SaveExec(|a, exec| a | exec),
+        SXorSaveexecB32 | SXorSaveexecB64 => SaveExec(|a, exec| a ^ exec),
+        SAndn1SaveexecB32 | SAndn1SaveexecB64 => SaveExec(|a, exec| !a & exec),
+        SAndn2SaveexecB32 | SAndn2SaveexecB64 => SaveExec(|a, exec| a & !exec),
+        SOrn1SaveexecB32 | SOrn1SaveexecB64 => SaveExec(|a, exec| !a | exec),
+        SOrn2SaveexecB32 | SOrn2SaveexecB64 => SaveExec(|a, exec| a | !exec),
+        SNandSaveexecB32 | SNandSaveexecB64 => SaveExec(|a, exec| !(a & exec)),
+        SNorSaveexecB32 | SNorSaveexecB64 => SaveExec(|a, exec| !(a | exec)),
+        SXnorSaveexecB32 | SXnorSaveexecB64 => SaveExec(|a, exec| !(a ^ exec)),
+        SAndn1WrexecB32 | SAndn1WrexecB64 => WriteExec(|a, exec| !a & exec),
+        SAndn2WrexecB32 | SAndn2WrexecB64 => WriteExec(|a, exec| a & !exec),
 
         SLshlB32 => NonZero(|a, b| a << (b & 31)),
         SLshlB64 => NonZero(|a, b| a << (b & 63)),
@@ -134,6 +137,7 @@ pub fn operation(opcode: Opcode) -> Option<Operation> {
         SBfeI64 => NonZero(|a, b| field((a as i64 >> (b & 63)).into(), b, true)),
         SPackLlB32B16 => Plain(|a, b| a & 0xffff | b << 16),
         SPackLhB32B16 => Plain(|a, b| a & 0xffff | b & 0xffff_0000),
+        SPackHlB32B16 => Plain(|a, b| a >> 16 | b << 16),
         SPackHhB32B16 => Plain(|a, b| a >> 16 | b & 0xffff_0000),
         SBitset0B32 => Update(|a, old, _| old & !(1 << (a & 31))),
         SBitset0B64 => Update(|a, old, _| old & !(1 << (a & 63))),

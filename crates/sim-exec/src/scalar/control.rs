@@ -1,15 +1,15 @@
-//! Branches, calls, barriers, messages, hardware registers and register indexing.
+//! Branches, calls, barriers, waits and register indexing.
 
 use rocspec_isa::{Instruction, Opcode};
 
-use super::{Scalar, Target, slot_of};
+use super::{Scalar, Target, hardware, slot_of};
 use crate::Cause;
 use crate::step::{Context, Emitter, Lowered, Stop, Unimplemented};
 use crate::wave::{Status, Variant, Wave, slot};
 
 /// `__builtin_debugtrap`, which a wave ignores when no debugger is attached.
 const DEBUG_TRAP: u8 = 3;
-const MESSAGE_INTERRUPT: u16 = 1;
+const WORK_GROUP_BARRIER: i32 = -1;
 
 pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
     use Opcode::*;
@@ -19,7 +19,6 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
     let (immediate, vcc) = (instruction.immediate, emitter.vcc());
     match instruction.opcode {
         SNop
-        | SWaitcnt
         | SSetprio
         | SWakeup
         | SIcacheInv
@@ -30,6 +29,18 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
         | SCbranchCdbguser
         | SCbranchCdbgsysOrUser
         | SCbranchCdbgsysAndUser => {}
+        // Hints for the scheduler and for tools.
+        SDelayAlu
+        | SClause
+        | SSingleuseVdst
+        | SSetInstPrefetchDistance
+        | SVersion
+        | STtracedataImm => {}
+        // Each instruction has ended before the next begins.
+        SWaitcnt | SWaitcntVscnt | SWaitcntVmcnt | SWaitcntExpcnt | SWaitcntLgkmcnt
+        | SWaitcntDepctr | SWaitLoadcnt | SWaitStorecnt | SWaitSamplecnt | SWaitBvhcnt
+        | SWaitExpcnt | SWaitDscnt | SWaitKmcnt | SWaitLoadcntDscnt | SWaitStorecntDscnt
+        | SWaitIdle | SWaitEvent => {}
 
         SBranch | SCallB64 => jump(emitter, Scalar::constant(label), target, next),
         SSetpcB64 | SSwappcB64 => jump(emitter, source, target, next),
@@ -43,35 +54,14 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
 
         SEndpgm => end_block_with(emitter, |wave| wave.status = Status::Ended),
         SBarrier => end_block_with(emitter, |wave| wave.status = Status::AtBarrier),
-        SSleep => emitter.effect(|_, context| context.polls += Context::POLL_LIMIT),
+        // The wait is the whole barrier: a wave that has come so far has signalled.
+        SBarrierSignal if source.dword(0) == Err(WORK_GROUP_BARRIER as u32) => {}
+        SBarrierWait if immediate == WORK_GROUP_BARRIER as u16 => {
+            end_block_with(emitter, |wave| wave.status = Status::AtBarrier);
+        }
+        SSleep | SSleepVar => emitter.effect(|_, context| context.polls += Context::POLL_LIMIT),
         STrap if immediate as u8 == DEBUG_TRAP => {}
         STrap => emitter.fault(Cause::Trap { code: immediate as u8 }),
-        SSendmsg if immediate & 0xf == MESSAGE_INTERRUPT => emitter.effect(|wave, context| {
-            context.global.device().interrupt(wave.scalar(slot::M0) & 0xff_ffff);
-        }),
-
-        SGetregB32 => {
-            let field = HardwareField::of(immediate);
-            match field.register {
-                HardwareField::MODE => emitter.effect(move |wave, _| {
-                    target.write(wave, ((wave.mode & field.mask) >> field.shift).into());
-                }),
-                register if HardwareField::READ_AS_ZERO.contains(&register) => {
-                    emitter.effect(move |wave, _| target.write(wave, 0));
-                }
-                _ => return Err(Unimplemented),
-            }
-        }
-        SSetregB32 | SSetregImm32B32 => {
-            let HardwareField { register: HardwareField::MODE, shift, mask } =
-                HardwareField::of(immediate)
-            else {
-                return Err(Unimplemented);
-            };
-            end_block_with(emitter, move |wave| {
-                wave.mode = wave.mode & !mask | (source.read(wave) as u32) << shift & mask;
-            });
-        }
 
         SSetGprIdxOn => end_block_with(emitter, move |wave| {
             wave.mode |= Variant::INDEXING;
@@ -86,12 +76,13 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
         SMovrelsB32 | SMovrelsB64 | SMovreldB32 | SMovreldB64 => {
             return move_relative(emitter, instruction, source, target);
         }
-        _ => return Err(Unimplemented),
+        SMovrelsd2B32 => return move_between_relatives(emitter, instruction),
+        _ => return hardware::lower(emitter, instruction),
     }
     Ok(())
 }
 
-fn end_block_with(emitter: &mut Emitter, change: impl Fn(&mut Wave) + Send + Sync + 'static) {
+pub fn end_block_with(emitter: &mut Emitter, change: impl Fn(&mut Wave) + Send + Sync + 'static) {
     emitter.ends_block = true;
     emitter.effect(move |wave, _| change(wave));
 }
@@ -147,21 +138,17 @@ fn move_relative(
     Ok(())
 }
 
-/// The bits of a hardware register that `s_getreg` or `s_setreg` names.
-#[derive(Clone, Copy)]
-struct HardwareField {
-    register: u16,
-    shift: u16,
-    mask: u32,
-}
-
-impl HardwareField {
-    const MODE: u16 = 1;
-    /// `TRAPSTS`, `HW_ID` and `XCC_ID`: no exception is recorded, and all waves are on unit 0.
-    const READ_AS_ZERO: [u16; 3] = [3, 4, 20];
-
-    fn of(immediate: u16) -> Self {
-        let (shift, width) = (immediate >> 6 & 31, (immediate >> 11) + 1);
-        HardwareField { register: immediate & 63, shift, mask: u32::MAX >> (32 - width) << shift }
-    }
+/// `s_movrelsd_2` adds bits 0 to 9 of M0 to the source's number and 16 to 25 to the destination's.
+fn move_between_relatives(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
+    let first = |operand: Option<_>| slot_of(operand.ok_or(Unimplemented)?).map(usize::from);
+    let (from, to) = (first(instruction.src[0])?, first(instruction.dst)?);
+    emitter.effect(move |wave, _| {
+        let m0 = wave.scalar(slot::M0) as usize;
+        let registers = &mut wave.scalars[..slot::VCC.into()];
+        let value = registers.get(from + (m0 & 0x3ff)).copied().unwrap_or(0);
+        if let Some(register) = registers.get_mut(to + (m0 >> 16 & 0x3ff)) {
+            *register = value;
+        }
+    });
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod alu;
 mod control;
+mod hardware;
 mod operand;
 
 use rocspec_isa::Instruction;

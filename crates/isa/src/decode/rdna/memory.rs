@@ -8,6 +8,7 @@ use crate::{Arch, CachePolicy, Detail, Encoding, Instruction, Location, Memory, 
 
 /// In a scalar address field: no register.
 const NULL: u32 = 124;
+const EXEC_HI: u32 = 127;
 
 /// `None` if the first word starts none of them.
 pub(super) fn decode(r: &mut Reader) -> Option<Result<Instruction>> {
@@ -45,14 +46,21 @@ fn moved(r: &mut Reader, rdna3: (u32, u32), rdna4: (u32, u32)) -> u32 {
 fn smem(r: &mut Reader) -> Result<Instruction> {
     let number = moved(r, (18, 8), (13, 6));
     let (row, mut instruction) = r.begin(Encoding::Smem, number)?;
-    let (base, data, scalar_offset) = (r.field(0, 6), r.field(6, 7), r.field(57, 7));
+    let is_length = row.has(Flag::Prefetch) || (row.has(Flag::Probe) && is_rdna4(r));
+    let (base, data) = (r.field(0, 6), r.field(6, if is_length { 5 } else { 7 }));
+    let scalar_offset = r.field(57, 7);
     let offset = r.signed_field(32, if is_rdna4(r) { 24 } else { 21 });
     let cache = if is_rdna4(r) {
         scoped(r, 21, 2)
+    } else if !row.has_data() {
+        CachePolicy::default()
     } else {
         CachePolicy { sc0: r.bit(14), dlc: r.bit(13), ..CachePolicy::default() }
     };
-    r.skip(0, 64);
+    r.skip(15, 3);
+    r.skip(19, 2);
+    r.skip(25, 1);
+    r.skip(32, 32);
     let mut memory = Memory::default();
     if !row.has(Flag::NoAddress) {
         let dwords = if row.has(Flag::Buffer) { 4 } else { 2 };
@@ -113,6 +121,7 @@ fn flat(r: &mut Reader) -> Result<Instruction> {
     }
     let has_base = base != NULL;
     let (address_dwords, base_dwords) = match encoding {
+        Encoding::Scratch if base == EXEC_HI => return invalid("scalar address", base),
         Encoding::Scratch => (moved(r, (55, 1), (49, 1)) as u8, 1),
         _ if has_base && (encoding == Encoding::Flat || row.has(Flag::NoAddress)) => {
             return invalid("scalar address", base);
