@@ -1,9 +1,11 @@
 //! Steps, the closures that instructions are lowered to, and what they run with.
 
+use std::sync::Arc;
+
 use rocspec_isa::{Encoding, Instruction, Operand};
 
 use crate::host::{Routine, Routines, Step};
-use crate::memory::{GlobalMemory, Lds};
+use crate::memory::{GlobalMemory, GlobalSync, Lds};
 use crate::observe::Watch;
 use crate::scalar::{Scalar, slot_of};
 use crate::wave::{LANES, Register, Row, Variant, Wave, lanes_of, slot};
@@ -35,6 +37,7 @@ pub struct Context {
     /// The fault that ended a block.
     pub fault: Option<Box<LaneFault>>,
     pub global: GlobalMemory,
+    pub global_sync: Arc<GlobalSync>,
     pub lds: Lds,
     /// Counts, within a turn, what a wave would do if it were waiting for someone else's store.
     pub polls: u32,

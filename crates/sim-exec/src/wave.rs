@@ -103,6 +103,8 @@ pub struct Wave {
     /// meaning. The high half of its EXEC is always zero, but that of VCC is an ordinary register.
     pub is_wave32: bool,
     pub status: Status,
+    /// While the wave waits at a barrier of the whole device: which opening lets it go on.
+    pub awaited_opening: Option<u64>,
     pub scratch: Scratch,
     /// Its number in its work-group, if that has observers.
     pub observed_as: Option<u8>,
@@ -118,6 +120,7 @@ impl Wave {
             mode: 0,
             is_wave32: false,
             status: Status::Ended,
+            awaited_opening: None,
             scratch: Scratch::default(),
             observed_as: None,
         }

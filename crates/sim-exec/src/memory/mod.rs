@@ -8,6 +8,7 @@ mod buffer;
 mod chunked;
 mod element;
 mod format;
+mod global_sync;
 mod lds;
 mod permute;
 mod scalar;
@@ -22,6 +23,7 @@ use self::action::{Action, Operation};
 pub use self::address::{Address, Space};
 use self::atomic::Atomic;
 pub use self::buffer::SCRATCH_DESCRIPTOR;
+pub use self::global_sync::GlobalSync;
 pub use self::space::{GlobalMemory, LDS_APERTURE, Lds, SCRATCH_APERTURE, Scratch};
 use self::transfer::Transfer;
 use crate::scalar::Scalar;
@@ -45,6 +47,9 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
     }
     if instruction.encoding == Encoding::Smem {
         return scalar::lower(emitter, instruction);
+    }
+    if matches!(instruction.opcode, DsGwsInit | DsGwsBarrier) {
+        return global_sync::lower(emitter, instruction);
     }
     let memory =
         instruction.memory().filter(|it| !it.gds && !it.with_status).ok_or(Unimplemented)?;

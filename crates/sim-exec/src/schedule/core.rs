@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use crate::code::{Code, RecentBlocks};
 use crate::launch::Grid;
-use crate::memory::{GlobalMemory, Lds};
+use crate::memory::{GlobalMemory, GlobalSync, Lds};
 use crate::observe::Watch;
 use crate::step::{Context, LaneFault};
 use crate::wave::{Row, Status, Variant, Wave};
@@ -45,7 +45,7 @@ pub struct Core {
 }
 
 impl Core {
-    pub fn new(device: Arc<dyn Device>) -> Self {
+    pub fn new(device: Arc<dyn Device>, global_sync: Arc<GlobalSync>) -> Self {
         let spare = std::array::from_fn(|_| Box::new(Row::ZERO));
         let global = GlobalMemory::new(device);
         Core {
@@ -53,6 +53,7 @@ impl Core {
                 spare,
                 fault: None,
                 global,
+                global_sync,
                 lds: Lds::default(),
                 polls: 0,
                 watch: None,

@@ -16,7 +16,7 @@ use self::pool::Pool;
 use crate::code::Code;
 use crate::host::IeeeArithmetic;
 use crate::launch::Grid;
-use crate::memory::GlobalMemory;
+use crate::memory::{GlobalMemory, GlobalSync};
 use crate::{Device, Fault, Launch, Observer, Simd};
 
 /// How long one dispatch keeps the other queues waiting.
@@ -47,6 +47,7 @@ pub struct Executor {
 
 struct Machine {
     device: Arc<dyn Device>,
+    global_sync: Arc<GlobalSync>,
     code: Code,
     threads: NonZeroUsize,
     pool: Pool,
@@ -68,7 +69,14 @@ impl Executor {
         simd: Simd,
     ) -> Self {
         let (code, pool) = (Code::new(arch, simd), Pool::new(threads.get() - 1));
-        let machine = Machine { device, code, threads, pool, idle_cores: Mutex::default() };
+        let machine = Machine {
+            device,
+            global_sync: Arc::default(),
+            code,
+            threads,
+            pool,
+            idle_cores: Mutex::default(),
+        };
         Executor { machine: Arc::new(machine) }
     }
 
@@ -138,10 +146,10 @@ struct Job {
 impl Job {
     /// Runs work-groups on this thread, until the deadline or until there are none to take.
     fn work_until(&self, deadline: Instant) {
-        let Machine { device, code, idle_cores, .. } = &*self.machine;
+        let Machine { device, global_sync, code, idle_cores, .. } = &*self.machine;
         let _arithmetic = IeeeArithmetic::enter();
         let idle = lock(idle_cores).pop();
-        let mut core = idle.unwrap_or_else(|| Core::new(Arc::clone(device)));
+        let mut core = idle.unwrap_or_else(|| Core::new(Arc::clone(device), Arc::clone(global_sync)));
         core.begin_slice(code, deadline);
         loop {
             let Some(work) = lock(&self.backlog).take() else { break };
