@@ -18,6 +18,9 @@ use std::fmt;
 pub use catalogue::Catalogue;
 pub use family::{FAMILIES, Family};
 
+/// The most devices that the software GPU models at once.
+pub const MAX_SIMULATED_GPUS: usize = 8;
+
 /// An architecture as the kernel driver numbers it in `gfx_target_version`:
 /// major × 10000 + minor × 100 + stepping. It displays as the compiler's name for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

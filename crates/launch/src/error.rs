@@ -32,6 +32,9 @@ pub enum Error {
     #[error("the software GPU does not model `{arch}`; it models {modelled}")]
     ArchNotModelled { arch: String, modelled: String },
 
+    #[error("{wanted} GPUs are needed, but {holder} {most}")]
+    TooFewGpus { wanted: usize, holder: String, most: usize },
+
     #[error(
         "`{pattern}` fits {fitting}, but this command runs on one architecture\nName one of them with --arch."
     )]

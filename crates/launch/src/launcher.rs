@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -54,7 +55,12 @@ impl Launcher {
 
     /// A launcher whose commands see only `card`, which is one of [`Target::cards`].
     pub fn restricted_to(&self, card: &CardId) -> Self {
-        Self { target: self.target.restricted_to(card), ..self.clone() }
+        Self { target: self.target.restricted_to(std::slice::from_ref(card)), ..self.clone() }
+    }
+
+    /// A launcher whose commands see `count` GPUs, as by [`Target::with_gpus`].
+    pub fn with_gpus(&self, count: NonZeroUsize) -> Result<Self, Error> {
+        Ok(Self { target: self.target.with_gpus(count)?, ..self.clone() })
     }
 
     /// What programs run on.
@@ -127,6 +133,7 @@ impl Launcher {
 
     fn attach_software_gpu(&self, command: &mut Command) {
         command.env("ROCSPEC_SIM_ARCH", &self.target.arch);
+        command.env("ROCSPEC_SIM_GPUS", self.target.gpus.to_string());
         command.env("ROCSPEC_SIM_CACHE", self.toolchain.cache().root().join("comgr"));
         preload(command, &self.preloads.join("lib/librocspec_sim.so"));
         // A program that loads an older libstdc++ first, as Python may, could not open HIP later.

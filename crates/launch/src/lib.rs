@@ -11,6 +11,7 @@ mod embedded;
 mod environment;
 mod error;
 mod launcher;
+mod running;
 mod target;
 
 pub use arch::is_arch_pattern;
@@ -19,4 +20,5 @@ pub use environment::{preload, require_offload};
 pub use error::Error;
 pub use launcher::Launcher;
 pub use rocspec_toolchain::{BuildRequest, Built, Cache, Error as ToolchainError, Language};
+pub use running::{RUNNING_VARIABLE, unfinished_kernels};
 pub use target::{Backend, BackendChoice, Target};

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use rocspec_devices::Chip;
+use rocspec_devices::{Chip, MAX_SIMULATED_GPUS};
 
 use crate::card::{Card, CardId, Machine};
 use crate::{Error, arch};
@@ -126,6 +127,20 @@ impl Target {
         })
     }
 
+    /// The same with `count` GPUs: so many software GPUs, or the first of its cards.
+    pub fn with_gpus(&self, count: NonZeroUsize) -> Result<Self, Error> {
+        let wanted = count.get();
+        let (most, holder) = match self.backend {
+            Backend::Sim => (MAX_SIMULATED_GPUS, "the backend `sim` has at most".to_owned()),
+            Backend::Amd => (self.cards.len(), format!("the {} cards here number", self.arch)),
+        };
+        match self.backend {
+            _ if wanted > most => Err(Error::TooFewGpus { wanted, holder, most }),
+            Backend::Sim => Ok(Self { gpus: wanted, ..self.clone() }),
+            Backend::Amd => Ok(self.restricted_to(&self.cards[..wanted])),
+        }
+    }
+
     /// Whether times on this target say nothing about a real GPU.
     pub fn is_simulated(&self) -> bool {
         self.backend == Backend::Sim
@@ -136,9 +151,9 @@ impl Target {
         &self.cards
     }
 
-    pub(crate) fn restricted_to(&self, card: &CardId) -> Self {
-        let only_devices = Some(card.index.to_string());
-        Self { gpus: 1, only_devices, cards: vec![card.clone()], ..self.clone() }
+    pub(crate) fn restricted_to(&self, cards: &[CardId]) -> Self {
+        let only_devices = Some(indices(cards));
+        Self { gpus: cards.len(), only_devices, cards: cards.to_vec(), ..self.clone() }
     }
 
     fn resolve_on(
@@ -181,18 +196,20 @@ impl Target {
     fn on_cards_like(first: &Card, cards: &[Card]) -> Self {
         let chosen: Vec<CardId> =
             cards.iter().filter(|card| card.arch == first.arch).map(Card::id).collect();
-        let indices =
-            || chosen.iter().map(|card| card.index.to_string()).collect::<Vec<_>>().join(",");
         Self {
             backend: Backend::Amd,
             arch: first.arch.clone(),
             gpu: first.model.clone(),
             gpus: chosen.len(),
             wave: first.wave,
-            only_devices: (chosen.len() < cards.len()).then(indices),
+            only_devices: (chosen.len() < cards.len()).then(|| indices(&chosen)),
             cards: chosen,
         }
     }
+}
+
+fn indices(cards: &[CardId]) -> String {
+    cards.iter().map(|card| card.index.to_string()).collect::<Vec<_>>().join(",")
 }
 
 /// The first target of each architecture.
@@ -278,9 +295,29 @@ mod tests {
         assert_eq!(second(Mock::with(&[MI300X; 2])), id(1));
         assert_eq!(second(Mock::with(&[MI300X; 2]).without("dev/dri/renderD128")), id(0));
 
-        let one = resolve(&Mock::with(&[MI300X; 2]), Amd, &[]).unwrap()[0].restricted_to(&id(1));
+        let one = resolve(&Mock::with(&[MI300X; 2]), Amd, &[]).unwrap()[0].restricted_to(&[id(1)]);
         assert_eq!((one.gpus, one.only_devices.as_deref()), (1, Some("1")));
         assert_eq!(Target::simulated("gfx90a").unwrap().cards(), []);
+    }
+
+    #[test]
+    fn a_number_of_gpus_is_simulated_or_taken_from_the_cards() {
+        let mock = Mock::with(&[INTEGRATED, MI300X, MI300X, MI300X]);
+        let with = |choice, count| {
+            let target = resolve(&mock, choice, &[]).unwrap().remove(0);
+            let target = target.with_gpus(NonZeroUsize::new(count).unwrap());
+            target.map(|it| (it.gpus, it.only_devices)).map_err(|error| error.to_string())
+        };
+        assert_eq!(with(Amd, 2), Ok((2, Some("1,2".into()))));
+        assert_eq!(
+            with(Amd, 4),
+            Err("4 GPUs are needed, but the gfx942 cards here number 3".into())
+        );
+        assert_eq!(with(Sim, 8), Ok((8, None)));
+        assert_eq!(
+            with(Sim, 9),
+            Err("9 GPUs are needed, but the backend `sim` has at most 8".into())
+        );
     }
 
     #[test]

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rocspec_devices::MAX_SIMULATED_GPUS;
+
 use crate::error::{Problem, Problems};
 use crate::manifest::{Test, refuse_as_word};
 use crate::node::{Node, Table};
@@ -24,6 +26,17 @@ pub struct Machine {
     pub gpus: usize,
     /// Lanes in a wave.
     pub wave: u32,
+}
+
+impl Machine {
+    /// The software GPU has as many devices as a test needs, up to its limit.
+    fn grown_to(self: &Arc<Self>, gpus: usize) -> Arc<Self> {
+        if self.backend == "sim" && gpus > self.gpus {
+            Arc::new(Self { gpus: gpus.min(MAX_SIMULATED_GPUS), ..Self::clone(self) })
+        } else {
+            Arc::clone(self)
+        }
+    }
 }
 
 /// What `{build}` and `{out}` stand for.
@@ -69,13 +82,14 @@ pub(crate) fn expand(
     let mut cases = Vec::new();
     for choices in combinations {
         for machine in machines.iter().take(if test.needs_gpu() { usize::MAX } else { 1 }) {
-            let (test, machine) = (Arc::clone(test), Arc::clone(machine));
+            let (test, machine) = (Arc::clone(test), machine.grown_to(test.gpus));
             let mut case =
                 Case { test, machine, choices: choices.clone(), name: String::new(), skip: None };
             let words = case.words(&Folders::placeholders(), problems);
             case.name = case.make_name(&words, problems);
             case.skip = (case.matching_rule("skip", keys::SKIP, &words, problems))
-                .and_then(|rule| reason(&rule, problems));
+                .and_then(|rule| reason(&rule, problems))
+                .or_else(|| case.lack_of_gpus());
             cases.push(case);
         }
     }
@@ -143,9 +157,15 @@ impl Case {
         self.test.retries
     }
 
-    /// Why it is not to be run, if a `skip` entry matches it.
+    /// Why it is not to be run, if a `skip` entry matches it or GPUs are lacking.
     pub fn skip_reason(&self) -> Option<&str> {
         self.skip.as_deref()
+    }
+
+    fn lack_of_gpus(&self) -> Option<String> {
+        let (needed, present) = (self.test.gpus, self.machine.gpus);
+        (self.needs_gpu() && needed > present)
+            .then(|| format!("it needs {needed} GPUs, and the machine has {present}"))
     }
 
     /// What to run and what to expect, with every `{word}` replaced.

@@ -93,6 +93,11 @@ pub(crate) const TEST: &[Key] = &[
         "The first entry that matches a case gives it words and expectations.",
     ),
     ("launcher", Words, "Words that start the workload, such as [\"mpirun\", \"-np\", \"2\"]."),
+    (
+        "gpus",
+        Whole,
+        "How many GPUs it needs. The software GPU supplies them; with fewer cards it is skipped.",
+    ),
     ("tags", Texts, "Words by which `--tag` and `--skip-tag` choose tests."),
     (
         "tier",

@@ -1,6 +1,7 @@
 //! A manifest's tests, with their defaults applied and their strings still unread.
 
 use std::collections::HashSet;
+use std::num::NonZeroU8;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -33,6 +34,8 @@ pub(crate) struct Test {
     pub tags: Vec<String>,
     pub tier: Tier,
     pub retries: u8,
+    /// The fewest GPUs that it can run on.
+    pub gpus: usize,
     /// Whether a key was unknown, which then is the likely reason for one that is missing.
     pub has_unknown_key: bool,
 }
@@ -174,6 +177,7 @@ fn read_tests(
             retries: table
                 .read("retries", problems, |node| node.parsed("a number from 0 to 255"))
                 .unwrap_or(0),
+            gpus: table.read("gpus", problems, gpus).unwrap_or(1),
             table,
             has_unknown_key,
         }))
@@ -183,6 +187,10 @@ fn read_tests(
 
 fn tags(node: &Node) -> Result<Vec<String>, Problem> {
     node.items().iter().map(|tag| tag.text().map(str::to_owned)).collect()
+}
+
+fn gpus(node: &Node) -> Result<usize, Problem> {
+    node.parsed("a number from 1 to 255").map(|count: NonZeroU8| count.get().into())
 }
 
 fn tier(node: &Node) -> Result<Tier, Problem> {

@@ -183,7 +183,8 @@ impl Executor {
         let lease = Pool::of_this_machine().take(&cards, need, || self.supervisor.is_interrupted());
         let lease = lease.doing(|| "reserve a card".to_owned())?;
         let restricted = lease.card.map(|card| runtime.restricted_to(card));
-        let runtime = restricted.as_ref().unwrap_or(runtime);
+        let resized = restricted.or_else(|| runtime.grown_to(case.machine()));
+        let runtime = resized.as_ref().unwrap_or(runtime);
         let (collected, ending) =
             Job { words, plan: &plan, scratch, runtime, supervisor: &self.supervisor }.run()?;
         Ok((plan, collected, ending))
@@ -228,6 +229,7 @@ impl Executor {
             words.extend(["--manifest".to_owned(), manifest.display().to_string()]);
         }
         words.extend(["--backend", &machine.backend, "--arch", &machine.arch].map(String::from));
+        words.extend(options.suite.gpus.map(|count| format!("--gpus={count}")));
         if let Some(launcher) = &options.launcher {
             words.extend(["--launcher".to_owned(), quoted(&launcher.0)]);
         }

@@ -1,5 +1,6 @@
 //! What a run can be told, as command-line arguments.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -26,6 +27,10 @@ pub struct Suite {
     /// or nvidia (benchmarks only)
     #[arg(long, env = "ROCSPEC_BACKEND", default_value = "auto")]
     pub backend: BackendChoice,
+
+    /// How many GPUs there are for the cases [default: all cards of the architecture, or 1 on sim]
+    #[arg(long, value_name = "N")]
+    pub gpus: Option<NonZeroUsize>,
 }
 
 impl Suite {
@@ -36,6 +41,10 @@ impl Suite {
     /// The targets, and each as manifests see it. An NVIDIA card is no target of `launch`.
     pub(crate) fn targets(&self) -> Result<(Vec<Target>, Vec<Arc<Machine>>), Error> {
         if self.backend == BackendChoice::Nvidia {
+            if let Some(count) = self.gpus.filter(|count| count.get() > 1) {
+                let holder = "the backend `nvidia` uses only".to_owned();
+                Err(rocspec_launch::Error::TooFewGpus { wanted: count.get(), holder, most: 1 })?;
+            }
             return Ok((Vec::new(), vec![Arc::new(crate::nvidia::machine(&self.archs)?)]));
         }
         let archs = if self.archs.is_empty() {
@@ -43,7 +52,10 @@ impl Suite {
         } else {
             self.archs.clone()
         };
-        let targets = Target::resolve(self.backend, &archs)?;
+        let mut targets = Target::resolve(self.backend, &archs)?;
+        if let Some(count) = self.gpus {
+            targets = targets.iter().map(|it| it.with_gpus(count)).collect::<Result<_, _>>()?;
+        }
         let machine = |target: &Target| {
             let Target { backend, arch, gpu, gpus, wave, .. } = target.clone();
             Arc::new(Machine { backend: backend.name().to_owned(), arch, gpu, gpus, wave })

@@ -61,6 +61,12 @@ impl Runtime {
         }
     }
 
+    /// The same with as many software GPUs as `machine` has, if that is more.
+    pub(crate) fn grown_to(&self, machine: &Machine) -> Option<Self> {
+        let launcher = self.rocm().ok().filter(|it| it.target().gpus < machine.gpus)?;
+        Some(Self::Rocm(Box::new(launcher.with_gpus(machine.gpus.try_into().ok()?).ok()?)))
+    }
+
     /// Why it cannot supply rows of this kind.
     pub(crate) fn lacks(&self, kind: &'static Kind) -> Option<String> {
         match self {

@@ -34,6 +34,11 @@ impl Scratch {
         self.path.join("tmp")
     }
 
+    /// Where the software GPU names its long kernels.
+    pub(crate) fn running(&self) -> PathBuf {
+        self.path.join("running")
+    }
+
     pub(crate) fn trace(&self) -> PathBuf {
         self.path.join("trace")
     }
@@ -63,6 +68,7 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         // What cannot be removed is left to whatever cleans the temporary folder.
+        let _ = fs::remove_dir_all(self.running());
         let _ = fs::remove_dir_all(if self.is_kept { self.temporary() } else { self.path.clone() });
     }
 }

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 
 use rocspec_bench::results::{RESULTS_VARIABLE, read_published};
 use rocspec_check::{Check, Failure, Outcome};
+use rocspec_launch::{RUNNING_VARIABLE, unfinished_kernels};
 use rocspec_manifest::{Exit, Language, Plan, Workload};
 use rocspec_profiler::counters::CounterRun;
 use rocspec_profiler::{Options, Session};
@@ -137,6 +138,7 @@ impl Job<'_> {
         let ours = [
             ("TMPDIR", scratch.temporary().into()),
             (RESULTS_VARIABLE, scratch.measurements().into()),
+            (RUNNING_VARIABLE, scratch.running().into()),
             ("PATH", path_with_rocspec()?),
             ("ROCSPEC_BACKEND", self.runtime.backend().into()),
         ];
@@ -197,10 +199,15 @@ impl Job<'_> {
         let (plan, exit) = (self.plan, Exit::from(ended.status));
         let (span, expected, found) = if ended.stop == Some(Stop::TimedOut) {
             let limit = plan.timeout.value;
+            let kernels = unfinished_kernels(&self.scratch.running());
+            let running: String = kernels
+                .iter()
+                .map(|name| format!(", with kernel `{name}` still running"))
+                .collect();
             (
                 plan.timeout.span,
                 format!("an end within {limit:?}"),
-                format!("that it timed out after {limit:?}"),
+                format!("that it timed out after {limit:?}{running}"),
             )
         } else if exit != plan.exit.value && !readings::gave_a_verdict(plan, exit) {
             (plan.exit.span, plan.exit.value.to_string(), exit.to_string())

@@ -1,5 +1,7 @@
 //! The clocks that the driver reports. They time the interpreter, and say nothing of a real GPU.
 
+use std::time::Duration;
+
 /// The rate of [`system_ticks`].
 pub const SYSTEM_HZ: u64 = 1_000_000_000;
 /// The rate of the GPU's counter.
@@ -21,4 +23,9 @@ pub fn gpu_ticks_at(system_ticks: u64) -> u64 {
 /// The GPU's counter.
 pub fn gpu_ticks() -> u64 {
     gpu_ticks_at(system_ticks())
+}
+
+/// The time since the GPU's counter read `ticks`.
+pub fn since(ticks: u64) -> Duration {
+    Duration::from_nanos(gpu_ticks().saturating_sub(ticks) * (SYSTEM_HZ / GPU_HZ))
 }

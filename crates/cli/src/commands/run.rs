@@ -6,13 +6,16 @@ use std::os::unix::process::CommandExt;
 use miette::bail;
 
 use crate::exit::Outcome;
-use crate::target::TargetArguments;
+use crate::target::{GpusArgument, TargetArguments};
 
 /// Run a program on a backend, untraced, with `roctx` importable
 #[derive(clap::Args)]
 pub struct Run {
     #[command(flatten)]
     target: TargetArguments,
+
+    #[command(flatten)]
+    gpus: GpusArgument,
 
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
@@ -23,7 +26,8 @@ impl Run {
     pub fn run(self) -> Outcome {
         let (program, arguments) = (&self.words[0], &self.words[1..]);
         // The program takes this process's place, so its streams, signals and status are its own.
-        let cause = self.target.launcher()?.command(program).args(arguments).exec();
+        let cause =
+            self.gpus.apply(self.target.launcher()?)?.command(program).args(arguments).exec();
         bail!("cannot run {}: {cause}", program.display())
     }
 }

@@ -7,7 +7,7 @@ use miette::{IntoDiagnostic, bail};
 use rocspec_profiler::{Flags, Plan, foreground};
 
 use crate::exit::Outcome;
-use crate::target::TargetArguments;
+use crate::target::{GpusArgument, TargetArguments};
 
 /// Run a program under the profiler, with rocprofv3's flags and files
 #[derive(clap::Args)]
@@ -18,6 +18,9 @@ pub struct Trace {
 
     #[command(flatten)]
     target: TargetArguments,
+
+    #[command(flatten)]
+    gpus: GpusArgument,
 
     #[command(flatten)]
     flags: Flags,
@@ -32,7 +35,7 @@ impl Trace {
         let Some((program, arguments)) = self.words.split_first() else {
             bail!("no program was given: name it after `--`");
         };
-        let launcher = self.target.launcher()?;
+        let launcher = self.gpus.apply(self.target.launcher()?)?;
         foreground::exit_like(plan.run(&launcher, program, arguments).into_diagnostic()?)
     }
 }

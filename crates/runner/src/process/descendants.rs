@@ -1,4 +1,4 @@
-//! Finds the descendants of a program that have left its process group, as daemons do.
+//! Finds the descendants of a program, even those that have left its process group, as daemons do.
 
 use std::collections::HashMap;
 use std::fs;
@@ -11,6 +11,12 @@ pub(super) struct Mark {
     /// Names this runner, since a workload may be another.
     name: String,
     value: Option<String>,
+}
+
+pub(super) struct Descendant {
+    pub pid: Pid,
+    /// Whether it has left the group.
+    pub is_stray: bool,
 }
 
 struct Process {
@@ -33,9 +39,9 @@ impl Mark {
         command.env(&self.name, self.value.as_deref().unwrap_or_default());
     }
 
-    /// The processes outside the group of `leader` that have the mark, or an ancestor that has it
-    /// or is in the group. The ancestry catches those that cleared their environment.
-    pub(super) fn find(&self, leader: Option<Pid>) -> Vec<Pid> {
+    /// The processes that have the mark or are in the group of `leader`, and their descendants. The
+    /// ancestry catches those that cleared their environment.
+    pub(super) fn find(&self, leader: Option<Pid>) -> Vec<Descendant> {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<i32>().ok());
         let all: HashMap<_, _> = pids.filter_map(|pid| Some((pid, self.inspect(pid)?))).collect();
@@ -44,8 +50,9 @@ impl Mark {
             let ancestry = std::iter::successors(Some(process), |one| all.get(&one.parent));
             ancestry.take(all.len()).any(|one| one.is_marked || in_group(one))
         };
-        let strays = all.iter().filter(|(_, process)| !in_group(process) && is_ours(process));
-        strays.map(|(&pid, _)| Pid::from_raw(pid)).collect()
+        let ours = all.iter().filter(|(_, process)| is_ours(process));
+        ours.map(|(&pid, it)| Descendant { pid: Pid::from_raw(pid), is_stray: !in_group(it) })
+            .collect()
     }
 
     fn inspect(&self, pid: i32) -> Option<Process> {

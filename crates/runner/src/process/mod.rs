@@ -15,9 +15,9 @@ use std::time::{Duration, Instant};
 use nix::errno::Errno;
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::sys::wait::{Id, WaitPidFlag, waitid};
-use nix::unistd::Pid;
+use nix::unistd::{Pid, getuid};
 
-use self::descendants::Mark;
+use self::descendants::{Descendant, Mark};
 
 /// Between SIGTERM, which lets a launcher end its ranks, and SIGKILL.
 const GRACE: Duration = Duration::from_secs(1);
@@ -38,8 +38,8 @@ struct Running {
     mark: Mark,
     deadline: Option<Instant>,
     stop: Option<Stop>,
-    /// Those that left the group. They are noted while their parents still live.
-    strays: Vec<Pid>,
+    /// They are noted while their parents still live.
+    descendants: Vec<Descendant>,
 }
 
 #[derive(Default)]
@@ -91,7 +91,9 @@ impl Supervisor {
         let leader = Pid::from_raw(child.id() as i32);
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let mut state = self.state();
-        state.running.insert(leader, Running { mark, deadline, stop: None, strays: Vec::new() });
+        state
+            .running
+            .insert(leader, Running { mark, deadline, stop: None, descendants: Vec::new() });
         let is_sooner = deadline.is_some_and(|at| state.next_look.is_none_or(|next| at < next));
         if is_sooner || state.interrupted {
             self.changed.notify_one();
@@ -105,9 +107,13 @@ impl Supervisor {
         let running = self.state().running.remove(&leader);
         let stop = running.as_ref().and_then(|running| running.stop);
         match running {
-            Some(mut running) if stop.is_some() => running.signal(leader, Signal::SIGKILL),
+            Some(mut running) if stop.is_some() => {
+                running.signal(leader, Signal::SIGKILL);
+                running.descendants.iter().for_each(|killed| remove_leftovers(killed.pid));
+            }
             _ => _ = killpg(leader, Signal::SIGKILL),
         }
+        remove_leftovers(leader);
         Ok(Ended { status: child.wait()?, stop })
     }
 
@@ -123,7 +129,10 @@ impl Supervisor {
 
     /// Kills what left the group of a program that ended by itself.
     pub(crate) fn sweep(&self) {
-        Mark::any().find(None).into_iter().for_each(|stray| _ = kill(stray, Signal::SIGKILL));
+        for Descendant { pid, .. } in Mark::any().find(None) {
+            let _ = kill(pid, Signal::SIGKILL);
+            remove_leftovers(pid);
+        }
     }
 
     fn watch(&self) -> ! {
@@ -153,9 +162,15 @@ impl Supervisor {
 
 impl Running {
     fn signal(&mut self, leader: Pid, signal: Signal) {
-        self.strays.extend(self.mark.find(Some(leader)));
+        self.descendants.extend(self.mark.find(Some(leader)));
         // A process may have ended since it was seen, which is what was wanted.
         let _ = killpg(leader, signal);
-        self.strays.iter().for_each(|&stray| _ = kill(stray, signal));
+        let strays = self.descendants.iter().filter(|descendant| descendant.is_stray);
+        strays.for_each(|stray| _ = kill(stray.pid, signal));
     }
+}
+
+/// Outside `TMPDIR`, LLVM's OpenMP runtime keeps a file that only an orderly exit removes.
+fn remove_leftovers(process: Pid) {
+    let _ = std::fs::remove_file(format!("/dev/shm/__KMP_REGISTERED_LIB_{process}_{}", getuid()));
 }

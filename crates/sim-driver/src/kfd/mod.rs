@@ -7,6 +7,7 @@ mod tests;
 
 use std::ffi::c_void;
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -45,7 +46,12 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub fn new(topology: Topology, on_halt: HaltHandler) -> io::Result<Self> {
+    /// Kernels that run for long are named in the folder `notices`.
+    pub fn new(
+        topology: Topology,
+        on_halt: HaltHandler,
+        notices: Option<PathBuf>,
+    ) -> io::Result<Self> {
         let arch = Arch::ALL.into_iter().find(|arch| arch.name() == topology.chip.name);
         let arch = arch.ok_or_else(|| io::Error::other("its instruction set is unknown"))?;
         let memory = Memory::new(topology.gpus as usize, topology.chip.vram_bytes)?;
@@ -56,6 +62,7 @@ impl Driver {
                 Arc::clone(memory.space(index)),
                 Arc::clone(&events),
                 Arc::clone(&on_halt),
+                notices.clone(),
             );
             Ok(Gpu { engine, doorbells: memory.backing().take(DOORBELL_PAGE_BYTES)? })
         };

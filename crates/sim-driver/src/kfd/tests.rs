@@ -8,7 +8,7 @@ const AT: u64 = 0x10_0000;
 fn driver() -> Driver {
     let topology =
         Topology { chip: Chip::DEFAULT, gpus: 2, host_cores: 2, host_memory_bytes: 1 << 30 };
-    Driver::new(topology, Arc::new(|halt| panic!("{halt}"))).unwrap()
+    Driver::new(topology, Arc::new(|halt| panic!("{halt}")), None).unwrap()
 }
 
 fn ask<T>(driver: &Driver, request: Request, mut argument: T) -> Result<T, Refusal> {

@@ -12,13 +12,15 @@ mod real;
 
 use std::sync::{Arc, OnceLock};
 
-use rocspec_devices::Chip;
+use rocspec_devices::{Chip, MAX_SIMULATED_GPUS};
 
 use crate::kfd::Driver;
 use crate::target::{Mismatch, Target};
 use crate::topology::Topology;
 
 const ARCH_VARIABLE: &str = "ROCSPEC_SIM_ARCH";
+const GPUS_VARIABLE: &str = "ROCSPEC_SIM_GPUS";
+const RUNNING_VARIABLE: &str = "ROCSPEC_SIM_RUNNING";
 
 static DRIVER: OnceLock<Driver> = OnceLock::new();
 
@@ -34,12 +36,13 @@ fn open_driver() -> &'static Driver {
         let setting = |name| unsafe { libc::sysconf(name) } as u64;
         let topology = Topology {
             chip: chip(),
-            gpus: 1,
+            gpus: gpus(),
             host_cores: setting(libc::_SC_NPROCESSORS_ONLN),
             host_memory_bytes: setting(libc::_SC_PHYS_PAGES) * setting(libc::_SC_PAGESIZE),
         };
+        let notices = std::env::var_os(RUNNING_VARIABLE).map(Into::into);
         ending::watch_forks();
-        Driver::new(topology, Arc::new(|halt| ending::abort(halt)))
+        Driver::new(topology, Arc::new(|halt| ending::abort(halt)), notices)
             .unwrap_or_else(|error| ending::refuse(format_args!("cannot start: {error}")))
     })
 }
@@ -54,6 +57,19 @@ fn chip() -> &'static Chip {
             "{ARCH_VARIABLE} is {name:?}, but the architectures are: {known}"
         ))
     })
+}
+
+/// How many of it there are.
+fn gpus() -> u32 {
+    let Some(text) = std::env::var_os(GPUS_VARIABLE) else { return 1 };
+    let count = text.to_str().and_then(|text| text.parse().ok());
+    count.filter(|&count| (1..=MAX_SIMULATED_GPUS).contains(&(count as usize))).unwrap_or_else(
+        || {
+            ending::refuse(format_args!(
+                "{GPUS_VARIABLE} is {text:?}, which is no number from 1 to {MAX_SIMULATED_GPUS}"
+            ))
+        },
+    )
 }
 
 fn device_target() -> Target {

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 
 use rocspec_sim_exec::{Dispatch, Fault, Launch, Progress};
 
+use super::notice::{self, Notice};
 use super::signal::Signal;
 use super::{Halt, PacketError, Ring, Step, Units};
 use crate::clock;
@@ -58,11 +59,12 @@ pub struct AqlQueue {
     /// The first packet, once it has been read.
     current: Option<Packet>,
     dispatch: Option<Box<Dispatch>>,
+    notice: Option<Notice>,
 }
 
 impl AqlQueue {
     pub fn new(ring: Ring) -> Self {
-        Self { ring, current: None, dispatch: None }
+        Self { ring, current: None, dispatch: None, notice: None }
     }
 
     pub fn step(&mut self, units: &Units) -> Result<Step, Halt> {
@@ -81,8 +83,15 @@ impl AqlQueue {
             Step::Idle
         };
         match step {
-            Step::Retired => self.retire(&packet, units).map_err(halt)?,
-            Step::Idle | Step::Busy => self.current = Some(packet),
+            Step::Retired => {
+                self.notice = None;
+                self.retire(&packet, units).map_err(halt)?;
+            }
+            Step::Busy => {
+                self.notice = self.notice.take().or_else(|| notice_if_long(&packet, units));
+                self.current = Some(packet);
+            }
+            Step::Idle => self.current = Some(packet),
         }
         Ok(step)
     }
@@ -142,6 +151,12 @@ impl AqlQueue {
         }
         Ok(())
     }
+}
+
+fn notice_if_long(packet: &Packet, units: &Units) -> Option<Notice> {
+    let folder = units.notices.filter(|_| clock::since(packet.start_ticks) >= notice::LONG)?;
+    let kernel = Kernel::at(packet.kernel_object(), units.memory);
+    Some(Notice::post(folder, packet.address, &kernel.name))
 }
 
 fn kernel_halt(packet: &Packet, fault: Box<Fault>, memory: &Pinned) -> Halt {

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::mem::MaybeUninit;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
@@ -70,6 +71,7 @@ pub struct Engine {
     ports: Arc<Ports>,
     queues: FairMutex<BTreeMap<u32, Queue>>,
     on_halt: HaltHandler,
+    notices: Option<PathBuf>,
     /// Started with the first queue.
     thread: OnceLock<Thread>,
     starting: Mutex<()>,
@@ -81,6 +83,7 @@ impl Engine {
         space: Arc<AddressSpace>,
         events: Arc<Events>,
         on_halt: HaltHandler,
+        notices: Option<PathBuf>,
     ) -> Arc<Self> {
         let ports = Arc::new(Ports { space, events });
         Arc::new(Self {
@@ -88,6 +91,7 @@ impl Engine {
             ports,
             queues: FairMutex::default(),
             on_halt,
+            notices,
             thread: OnceLock::new(),
             starting: Mutex::new(()),
         })
@@ -146,8 +150,12 @@ impl Engine {
     fn round(&self, executor: &Executor) -> Result<bool, Halt> {
         let mut worked = false;
         for queue in self.queues.lock().values_mut() {
-            let units =
-                Units { memory: &self.ports.space.pin(), events: &self.ports.events, executor };
+            let units = Units {
+                memory: &self.ports.space.pin(),
+                events: &self.ports.events,
+                executor,
+                notices: self.notices.as_deref(),
+            };
             for _ in 0..PACKETS_PER_TURN {
                 let step = queue.step(&units)?;
                 worked |= step != Step::Idle;

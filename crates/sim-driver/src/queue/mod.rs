@@ -2,11 +2,13 @@
 
 mod aql;
 mod engine;
+mod notice;
 mod sdma;
 mod signal;
 #[cfg(test)]
 mod tests;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -107,6 +109,8 @@ struct Units<'a> {
     memory: &'a Pinned<'a>,
     events: &'a Arc<Events>,
     executor: &'a Executor,
+    /// The folder in which long kernels are named.
+    notices: Option<&'a Path>,
 }
 
 /// What came of one step of a queue. No step blocks: a packet that must wait is left in place.

@@ -112,7 +112,8 @@ impl Bench {
         let ports =
             Ports { space: Arc::clone(self.memory.space(0)), events: Arc::clone(&self.events) };
         let executor = Executor::new(arch, Arc::new(ports), NonZeroUsize::MIN);
-        let units = Units { memory: &self.pin(), events: &self.events, executor: &executor };
+        let units =
+            Units { memory: &self.pin(), events: &self.events, executor: &executor, notices: None };
         let (mut queue, mut retired) = (Queue::new(format, ring(0)), 0);
         loop {
             match queue.step(&units).map_err(|halt| halt.to_string())? {
@@ -131,6 +132,7 @@ impl Bench {
                 Arc::clone(self.memory.space(0)),
                 Arc::clone(&self.events),
                 on_halt,
+                None,
             ),
             halts,
         )
