@@ -29,7 +29,7 @@ impl Display for Operand {
 /// A literal is printed as the inline constant that it equals, if there is one.
 fn literal(f: &mut Formatter<'_>, bits: u32, ty: Type) -> fmt::Result {
     let value = match ty {
-        Type::F16 => i64::from(bits as i16),
+        Type::F16 | Type::Bf16 => i64::from(bits as i16),
         Type::F64 => i64::from(bits) << 32,
         Type::U64 | Type::I64 | Type::Mask => i64::from(bits),
         _ => i64::from(bits as i32),
@@ -39,13 +39,15 @@ fn literal(f: &mut Formatter<'_>, bits: u32, ty: Type) -> fmt::Result {
     }
     let float = InlineFloat::ALL.into_iter().find(|float| match (ty, float.bits()) {
         (Type::F16, (half, _, _)) => half == bits as u16,
+        (Type::Bf16, (_, single, _)) => single >> 16 == bits & 0xffff,
+        (Type::PackedBf16, (_, single, _)) => single >> 16 == bits,
         (Type::PackedF16, (half, _, _)) => u32::from(half) == bits,
         (Type::U64 | Type::I64 | Type::F64 | Type::Mask, (_, _, double)) => double == value as u64,
         (_, (_, single, _)) => single == bits,
     });
     match (float, ty) {
         (Some(float), _) => f.write_str(spelling(float, ty)),
-        (None, Type::F16 | Type::U16 | Type::I16) => write!(f, "{:#x}", bits as u16),
+        (None, Type::F16 | Type::Bf16 | Type::U16 | Type::I16) => write!(f, "{:#x}", bits as u16),
         (None, _) => write!(f, "{bits:#x}"),
     }
 }

@@ -124,9 +124,7 @@ fn source(
         Detail::Sdwa(sdwa) => sdwa.sign_extend.get(index) == Some(&true),
         _ => neg && !row.takes_neg(index) && !row.has(Flag::Mix),
     };
-    // LLVM spells the constants of `v_ldexp_f16`'s exponent as those of the wider ones.
-    let is_exponent = row.takes_sext(index) && instruction.encoding == Encoding::Vop3;
-    let operand = if is_exponent { Operand { ty: Type::I32, ..operand } } else { operand };
+    let operand = Operand { ty: spelt_type(instruction, row, index, operand), ..operand };
     let always_literal = index > 0 && row.has([Flag::Literal1, Flag::Literal2][index - 1]);
     let is_constant = operand.constant().is_some();
     let (location, operand) = (operand.location, with_half(instruction, row, index, operand));
@@ -140,6 +138,18 @@ fn source(
         (true, true, _) => line.operand(format_args!("-|{operand}|")),
         _ if is_constant => line.operand(format_args!("neg({operand})")),
         _ => line.operand(format_args!("-{operand}")),
+    }
+}
+
+/// The type by which LLVM spells a constant, which is not always the one that the opcode reads.
+fn spelt_type(instruction: &Instruction, row: &Row, index: usize, operand: Operand) -> Type {
+    use Opcode::*;
+    match (row.opcode, index) {
+        _ if row.takes_sext(index) && instruction.encoding == Encoding::Vop3 => Type::I32,
+        _ if !instruction.arch.is_rdna() => operand.ty,
+        (VLdexpF16 | VCmpClassF16 | VCmpxClassF16, 1) => Type::F16,
+        _ if row.has(Flag::Matrix) && instruction.arch == Arch::Gfx1100 && operand.dwords == 8 => Type::F64,
+        _ => operand.ty,
     }
 }
 

@@ -5,7 +5,10 @@ use crate::decode::Result;
 use crate::decode::reader::{Reader, invalid, vector};
 use crate::decode::vector::results;
 use crate::table::{Flag, Row, Shape};
-use crate::{Arch, Detail, Encoding, Instruction, Matrix, Modifiers, Type};
+use crate::{Arch, Detail, Encoding, Instruction, Location, Matrix, Modifiers, Special, Type};
+
+/// The one scalar register that can stand for a whole tile.
+const NULL: u32 = 124;
 
 pub(super) fn vop3p(r: &mut Reader) -> Result<Instruction> {
     let number = r.field(16, 7);
@@ -71,7 +74,10 @@ fn matrix(r: &mut Reader, row: &Row, mut instruction: Instruction) -> Result<Ins
     instruction.dst = Some(vector(r.field(0, 8), shared(row.results[0]), false)?);
     for (index, &shape) in row.sources.iter().enumerate() {
         let shape = if index < 2 && repeats_inputs { shape } else { shared(shape) };
-        instruction.src[index] = Some(r.source_at(32 + 9 * index as u32, 9, shape)?);
+        instruction.src[index] = Some(match r.field(32 + 9 * index as u32, 9) {
+            NULL => shape.at(Location::Special(Special::Null)),
+            code => r.source(code, shape)?,
+        });
     }
     instruction.modifiers = listed_modifiers(r, row)?;
 
