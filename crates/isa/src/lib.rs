@@ -23,13 +23,12 @@ mod opcode;
 mod operand;
 mod print;
 mod table;
+mod vector;
 
 pub use arch::{Arch, UnknownArch};
 pub use decode::{DecodeError, decode, decode_for_wave};
 pub use descriptor::{KernelDescriptor, UserSgpr};
-pub use instruction::{
-    CachePolicy, Detail, Dpp, DppControl, Dual, Encoding, Instruction, Matrix, Memory, Modifiers,
-    OutputScale, Sdwa, Select, Unused,
-};
+pub use instruction::{CachePolicy, Detail, Encoding, Instruction, Memory, Modifiers, OutputScale};
 pub use opcode::Opcode;
 pub use operand::{InlineFloat, Location, Operand, Special, Type};
+pub use vector::{Dpp, DppControl, Dual, Matrix, Sdwa, Select, Unused};

@@ -109,6 +109,10 @@ pub(crate) enum Flag {
     Vector1,
     /// So is the third.
     Vector2,
+    /// With DPP, the second source is a vector register.
+    DppVector1,
+    /// So is the third.
+    DppVector2,
     /// The first source is not a vector register.
     Scalar0,
     /// Nor is the second.

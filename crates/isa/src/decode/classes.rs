@@ -3,10 +3,17 @@
 use super::Result;
 use super::reader::invalid;
 use crate::table::{Flag, Row};
-use crate::{Detail, Encoding, Instruction, Location, Opcode, Operand, Special, Type};
+use crate::{Detail, Encoding, Instruction, Location, Operand, Special, Type};
 
 pub(super) fn check(row: &Row, instruction: &Instruction) -> Result<()> {
-    match instruction.sources().enumerate().find(|&(index, source)| !allows(row, instruction, index, source)) {
+    if instruction.sdst.is_some_and(|mask| mask.location == Location::Special(Special::LdsDirect)) {
+        return invalid("register for a mask", 254);
+    }
+    match instruction
+        .sources()
+        .enumerate()
+        .find(|&(index, source)| !allows(row, instruction, index, source))
+    {
         Some((index, _)) => invalid("place for this kind of source", index as u32),
         None => Ok(()),
     }
@@ -21,18 +28,26 @@ fn allows(row: &Row, instruction: &Instruction, index: usize, source: Operand) -
         let scalar_only = row.has(Flag::Scalar1) && (index == 1 || row.has(Flag::Scalar0));
         let vector_only =
             row.has(Flag::Matrix) || (row.has(Flag::Vector0) && !row.has(Flag::ScalarDst));
-        return is_vector_alu && !instruction.arch.is_rdna() && !scalar_only && !vector_only;
+        // RDNA has no such source, but LLVM lets it pass in VOPD.
+        let exists = !instruction.arch.is_rdna() || instruction.encoding == Vopd;
+        return exists && is_vector_alu && !scalar_only && !vector_only;
     }
     let has_dpp = matches!(instruction.detail, Detail::Dpp(_));
     match index {
-        _ if matches!(source.location, Location::Literal(_)) && (has_dpp || row.has(Flag::Matrix)) => false,
-        1 if has_dpp && row.encoding == Vop3p && row.opcode != Opcode::VDot2F32F16 => is_vector,
+        _ if has_dpp && matches!(source.location, Location::Literal(_)) => false,
+        1 if has_dpp && row.has(Flag::DppVector1) => is_vector,
+        2 if has_dpp && row.has(Flag::DppVector2) => is_vector,
         _ if source.ty == Type::Mask => {
-            !is_vector && !is_constant && source.location != Location::Special(Special::ExecLo)
+            !is_vector
+                && !is_constant
+                && !matches!(source.location, Location::Special(Special::ExecLo | Special::ExecHi))
         }
         2 if row.has(Flag::Matrix) && !row.has(Flag::Sparse) => {
             let is_null = source.location == Location::Special(Special::Null);
-            is_vector || is_constant || is_read_only(source) || (is_null && instruction.arch.is_rdna())
+            is_vector
+                || is_constant
+                || is_read_only(source)
+                || (is_null && instruction.arch.is_rdna())
         }
         _ if row.has(Flag::Matrix) => is_vector,
         0 if row.has(Flag::Register0) => !is_constant,

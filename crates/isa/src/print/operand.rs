@@ -47,7 +47,7 @@ fn literal(f: &mut Formatter<'_>, bits: u32, ty: Type) -> fmt::Result {
     });
     match (float, ty) {
         (Some(float), _) => f.write_str(spelling(float, ty)),
-        (None, Type::F16 | Type::Bf16 | Type::U16 | Type::I16) => write!(f, "{:#x}", bits as u16),
+        (None, Type::F16 | Type::U16 | Type::I16) => write!(f, "{:#x}", bits as u16),
         (None, _) => write!(f, "{bits:#x}"),
     }
 }

@@ -80,6 +80,9 @@ fn with_half(instruction: &Instruction, row: &Row, bit: usize, operand: Operand)
 
 /// A VOPD instruction, whole.
 pub(super) fn dual(f: &mut fmt::Formatter, halves: [Instruction; 2]) -> fmt::Result {
+    let has_constant =
+        |half: &Instruction| matches!(half.opcode, Opcode::VFmaakF32 | Opcode::VFmamkF32);
+    let shares_f32 = halves.iter().any(has_constant);
     for (before, half) in ["", " :: "].into_iter().zip(&halves) {
         write!(f, "{before}{}", half.mnemonic().replacen("v_", "v_dual_", 1))?;
         let Some(row) = Row::by_opcode(half.arch, half.opcode) else { continue };
@@ -87,7 +90,8 @@ pub(super) fn dual(f: &mut fmt::Formatter, halves: [Instruction; 2]) -> fmt::Res
         line.operands(half.dst)?;
         for (index, operand) in half.sources().enumerate().take(row.named_sources()) {
             if operand.ty != Type::Mask {
-                source(line, half, row, index, operand)?;
+                let ty = if shares_f32 { Type::F32 } else { operand.ty };
+                source(line, half, row, index, Operand { ty, ..operand })?;
             }
         }
     }
@@ -122,6 +126,7 @@ fn source(
     let neg = signs_in_front && is_set(instruction.modifiers.neg);
     let sext = match instruction.detail {
         Detail::Sdwa(sdwa) => sdwa.sign_extend.get(index) == Some(&true),
+        _ if row.takes_sext(index) && instruction.encoding != Encoding::Vop3 => neg,
         _ => neg && !row.takes_neg(index) && !row.has(Flag::Mix),
     };
     let operand = Operand { ty: spelt_type(instruction, row, index, operand), ..operand };
@@ -145,10 +150,16 @@ fn source(
 fn spelt_type(instruction: &Instruction, row: &Row, index: usize, operand: Operand) -> Type {
     use Opcode::*;
     match (row.opcode, index) {
+        (VLdexpF16, 1) if instruction.arch.is_rdna() => Type::F16,
         _ if row.takes_sext(index) && instruction.encoding == Encoding::Vop3 => Type::I32,
-        _ if !instruction.arch.is_rdna() => operand.ty,
-        (VLdexpF16 | VCmpClassF16 | VCmpxClassF16, 1) => Type::F16,
-        _ if row.has(Flag::Matrix) && instruction.arch == Arch::Gfx1100 && operand.dwords == 8 => Type::F64,
+        (VCmpClassF16 | VCmpxClassF16, 1) => Type::I32,
+        _ if row.has(Flag::Mix) => Type::F16,
+        _ if row.has(Flag::Matrix) && instruction.arch == Arch::Gfx1100 && operand.dwords == 8 => {
+            Type::F64
+        }
+        _ if row.has(Flag::Matrix) && matches!(operand.ty, Type::PackedF16 | Type::PackedBf16) => {
+            Type::F16
+        }
         _ => operand.ty,
     }
 }

@@ -5,5 +5,6 @@ mod descriptor;
 mod llvm;
 mod model;
 mod rdna_scalar_and_memory;
+mod rdna_vector;
 mod sweep;
 mod workloads;

@@ -1,17 +1,28 @@
 //! What the text does not show: implied operands, the values of constants, and errors.
 
-use rocspec_isa::{Arch, DecodeError, Encoding, Instruction, decode};
+use rocspec_isa::{Arch, DecodeError, Encoding, Instruction, Opcode, decode, decode_for_wave};
 
-use crate::llvm::llvm_mc;
+use crate::llvm::{Target, llvm_mc};
 
 fn instruction(text: &str) -> Instruction {
-    let output = llvm_mc(Arch::Gfx942, &["-show-encoding"], text);
+    assembled(Arch::Gfx942.into(), text)
+}
+
+fn assembled(target @ Target(arch, wave_size): Target, text: &str) -> Instruction {
+    let output = llvm_mc(target, &["-show-encoding"], text);
     let listing = String::from_utf8_lossy(&output.stdout);
     let (_, encoding) = listing.split_once("encoding: [").expect("the text assembles");
     let byte = |hex: &str| u8::from_str_radix(hex.strip_prefix("0x")?, 16).ok();
     let bytes: Vec<u8> = encoding.split([',', ']']).filter_map(byte).collect();
     let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-    decode(Arch::Gfx942, &words).expect("it decodes")
+    decode_for_wave(arch, wave_size, &words).expect("it decodes")
+}
+
+/// `results <- sources`, with the implied ones.
+fn shape(found: &Instruction) -> String {
+    let results = found.dst.into_iter().chain(found.sdst).map(|operand| operand.to_string());
+    let sources = found.sources().map(|operand| operand.to_string());
+    Vec::from_iter(results.chain(["<-".to_owned()]).chain(sources)).join(" ")
 }
 
 #[test]
@@ -29,12 +40,51 @@ fn implied_operands_are_spelt_out() {
         ("global_atomic_cmpswap v7, v[0:1], v[2:3], off sc0", "v7 <- v[2:3]"),
         ("buffer_atomic_cmpswap v[2:3], off, s[0:3], 0 sc0", "v2 <- v[2:3]"),
     ] {
-        let found = instruction(text);
-        let results = found.dst.into_iter().chain(found.sdst).map(|operand| operand.to_string());
-        let sources = found.sources().map(|operand| operand.to_string());
-        let shape: Vec<_> = results.chain(["<-".to_owned()]).chain(sources).collect();
-        assert_eq!(shape.join(" "), expected, "{text}");
+        assert_eq!(shape(&instruction(text)), expected, "{text}");
     }
+}
+
+#[test]
+fn rdna_has_the_shapes_of_gfx9_with_masks_as_wide_as_the_wave() {
+    use Opcode::*;
+    for (wave_size, text, opcode, expected) in [
+        (32, "v_cmpx_lt_f32 s1, v2", VCmpxLtF32, "exec_lo <- s1 v2"),
+        (64, "v_cmpx_lt_f32_e64 v1, s2", VCmpxLtF32, "exec <- v1 s2"),
+        (32, "v_add_co_ci_u32 v0, null, v1, v2, s3", VAddcCoU32, "v0 null <- v1 v2 s3"),
+        (32, "v_div_fmas_f32 v0, v1, v2, v3", VDivFmasF32, "v0 <- v1 v2 v3 vcc_lo"),
+        (32, "v_fmac_f16 v3, v1, v2", VFmacF16, "v3 <- v1 v2 v3"),
+        (32, "v_max_num_f32 v0, v1, 0x1234", VMaxF32, "v0 <- v1 0x1234"),
+        (32, "v_s_rcp_f32 s0, s1", VSRcpF32, "s0 <- s1"),
+    ] {
+        let found = assembled(Target(Arch::Gfx1201, wave_size), text);
+        assert_eq!((found.opcode, shape(&found).as_str()), (opcode, expected), "{text}");
+    }
+}
+
+#[test]
+fn the_halves_of_vopd_are_short_instructions() {
+    let rdna = |text| assembled(Arch::Gfx1100.into(), text);
+    let pair = rdna("v_dual_fmac_f32 v0, 0x1234, v1 :: v_dual_cndmask_b32 v3, v4, v6");
+    let alone = ["v_fmac_f32 v0, 0x1234, v1", "v_cndmask_b32 v3, v4, v6, vcc_lo"].map(rdna);
+    assert_eq!(pair.halves(), Some(alone.map(|half| Instruction { size: 12, ..half })));
+    assert_eq!(alone[0].halves(), None);
+}
+
+#[test]
+fn a_16_bit_result_says_what_becomes_of_its_register() {
+    for (arch, text, expected) in [
+        (Arch::Gfx942, "v_add_f16 v0, v1, v2", false),
+        (Arch::Gfx942, "v_fma_f16 v0, v1, v2, v3", true),
+        (Arch::Gfx1100, "v_add_f16 v0, v1, v2", true),
+        (Arch::Gfx1100, "v_cvt_f32_f16 v0, v1", false),
+    ] {
+        assert_eq!(assembled(arch.into(), text).keeps_other_half(), expected, "{arch}: {text}");
+    }
+    let high_to_high = decode(Arch::Gfx1100, &[0x7f02_3982]).expect("v_mov_b16 v1.h, v2.h");
+    assert_eq!(
+        (shape(&high_to_high).as_str(), high_to_high.modifiers.op_sel),
+        ("v1 <- v2", 0b1001)
+    );
 }
 
 #[test]

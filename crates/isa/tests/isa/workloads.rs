@@ -54,17 +54,18 @@ fn contents<'a>(file: &File<'a>, symbol: &Symbol) -> &'a [u8] {
 }
 
 /// The words of each instruction of each function.
-fn instructions(file: &File, arch: Arch) -> Vec<Words> {
+fn instructions(file: &File, arch: Arch) -> Vec<Words<3>> {
     let mut found = Vec::new();
     for function in file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text) {
         let (words, _) = contents(file, &function).as_chunks();
         let words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();
         let mut rest = &words[..];
-        while let [first, after @ ..] = rest {
+        while let [first, ..] = rest {
             let instruction = decode(arch, rest)
                 .unwrap_or_else(|e| panic!("{first:#010x} in {:?}: {e}", function.name()));
-            found.push([*first, after.first().copied().unwrap_or_default()]);
-            rest = &rest[usize::from(instruction.size) / 4..];
+            let (own, after) = rest.split_at(usize::from(instruction.size) / 4);
+            found.push([0, 1, 2].map(|at| own.get(at).copied().unwrap_or_default()));
+            rest = after;
         }
     }
     found
@@ -107,4 +108,14 @@ fn gfx90a_code_reads_as_llvm_reads_it() {
 #[test]
 fn gfx942_code_reads_as_llvm_reads_it() {
     check(Arch::Gfx942);
+}
+
+#[test]
+fn gfx1100_code_reads_as_llvm_reads_it() {
+    check(Arch::Gfx1100);
+}
+
+#[test]
+fn gfx1201_code_reads_as_llvm_reads_it() {
+    check(Arch::Gfx1201);
 }

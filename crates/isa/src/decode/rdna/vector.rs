@@ -5,7 +5,7 @@ use crate::decode::reader::{Reader, invalid, vector};
 use crate::decode::vector::{begin_vop3, output_scale, results, vcc, with_implied_sources};
 use crate::decode::{Result, dpp};
 use crate::table::{Flag, Row, Shape};
-use crate::{Detail, Encoding, Instruction, Location, Operand, Type};
+use crate::{Detail, Encoding, Instruction, Location, Modifiers, Operand, Type};
 
 /// The first source's numbers that announce one more word.
 const DPP8: u32 = 233;
@@ -42,20 +42,27 @@ fn short(r: &mut Reader, encoding: Encoding, number: u32) -> Result<Instruction>
     first_source(r, row, &mut instruction, 0)?;
     later_short_sources(r, row, &mut instruction, 9)?;
     if r.field(0, 9) == DPP16 {
-        for n in 0..2 {
-            let at = 52 + 2 * n as u32;
-            let takes_sext = row.takes_sext(n) || (n == 0 && row.has(Flag::Halves));
-            if row.takes_neg(n) || takes_sext || row.results.is_empty() {
-                instruction.modifiers.neg |= u8::from(r.bit(at) && !row.results.is_empty()) << n;
-                instruction.modifiers.abs |= u8::from(r.bit(at + 1) && row.takes_neg(n)) << n;
-            }
-        }
+        dpp_signs(r, row, &mut instruction.modifiers);
     }
     let Instruction { dst, src: [first, second, third, _], modifiers, .. } = &mut instruction;
     for (bit, operand) in [first, second, third, dst].into_iter().enumerate() {
         modifiers.op_sel |= u8::from(take_half(row, operand)?) << bit;
     }
     Ok(with_implied_sources(r, row, instruction))
+}
+
+/// The signs of a short encoding, in its DPP16 word.
+fn dpp_signs(r: &mut Reader, row: &Row, modifiers: &mut Modifiers) {
+    for n in 0..2 {
+        let at = 52 + 2 * n as u32;
+        let takes_sext = row.takes_sext(n) || (n == 0 && row.has(Flag::Halves));
+        if row.takes_neg(n) || takes_sext {
+            modifiers.neg |= u8::from(r.bit(at)) << n;
+            modifiers.abs |= u8::from(r.bit(at + 1) && !takes_sext) << n;
+        } else if row.sources.is_empty() {
+            r.skip(at, 2);
+        }
+    }
 }
 
 /// The sources after the first of a short encoding, of which one is the register at bit `at`.
