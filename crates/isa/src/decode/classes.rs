@@ -6,6 +6,12 @@ use crate::table::{Flag, Row};
 use crate::{Detail, Encoding, Instruction, Location, Operand, Special, Type};
 
 pub(super) fn check(row: &Row, instruction: &Instruction) -> Result<()> {
+    // Of the instructions with a scalar result, only the transcendentals cannot write EXEC.
+    let is_exec =
+        |dst: Operand| matches!(dst.location, Location::Special(Special::ExecLo | Special::ExecHi));
+    if row.has(Flag::ScalarDst) && row.has(Flag::Scalar0) && instruction.dst.is_some_and(is_exec) {
+        return invalid("register for this result", 126);
+    }
     if instruction.sdst.is_some_and(|mask| mask.location == Location::Special(Special::LdsDirect)) {
         return invalid("register for a mask", 254);
     }

@@ -157,9 +157,8 @@ fn spelt_type(instruction: &Instruction, row: &Row, index: usize, operand: Opera
         _ if row.has(Flag::Matrix) && instruction.arch == Arch::Gfx1100 && operand.dwords == 8 => {
             Type::F64
         }
-        _ if row.has(Flag::Matrix) && matches!(operand.ty, Type::PackedF16 | Type::PackedBf16) => {
-            Type::F16
-        }
+        _ if row.has(Flag::Matrix) && operand.ty == Type::PackedF16 => Type::F16,
+        _ if row.has(Flag::Matrix) && operand.ty == Type::PackedBf16 => Type::Bf16,
         _ => operand.ty,
     }
 }

@@ -9,7 +9,7 @@ use rocspec_isa::{Arch, Opcode, decode};
 
 use crate::llvm::{Target, Words, assert_agreement, excuse_nonsense, theirs};
 
-const RDNA: [Arch; 2] = [Arch::Gfx1100, Arch::Gfx1201];
+pub const RDNA: [Arch; 2] = [Arch::Gfx1100, Arch::Gfx1201];
 const MUTATIONS_OF_EACH_FORM: usize = 12;
 
 /// An encoding's fixed bits, the place and the range of its opcode, and operands of which some
@@ -63,7 +63,7 @@ fn every_opcode(arch: Arch) -> Vec<Words<3>> {
 }
 
 /// `valid` with up to four runs of bits replaced, below those that choose the encoding.
-fn mutated(valid: Words<3>, length: u32, rng: &mut fastrand::Rng) -> Words<3> {
+pub fn mutated(valid: Words<3>, length: u32, rng: &mut fastrand::Rng) -> Words<3> {
     let mut flips = 0;
     for _ in 0..rng.u32(1..=4) {
         flips ^=

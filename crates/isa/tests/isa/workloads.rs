@@ -14,13 +14,15 @@ fn repository() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
 }
 
-fn sources() -> Vec<(Language, PathBuf)> {
+fn sources(arch: Arch) -> Vec<(Language, PathBuf)> {
     let in_folder = |(language, folder)| {
         let entries = fs::read_dir(repository().join(folder)).expect("a folder of workloads");
         entries.map(move |entry| (language, entry.expect("a readable folder").path()))
     };
     let folders = [(Language::Hip, "bin/hip"), (Language::OpenMp, "bin/openmp")];
-    folders.into_iter().flat_map(in_folder).collect()
+    // LLVM 19 has no OpenMP device runtime for gfx1201.
+    let compiles = |&(language, _): &_| language == Language::Hip || arch != Arch::Gfx1201;
+    folders.into_iter().filter(compiles).flat_map(in_folder).collect()
 }
 
 /// A file that holds the source's code object. OpenMP makes one only when it links a program.
@@ -85,7 +87,7 @@ fn check_descriptors(file: &File) -> usize {
 
 fn check(arch: Arch) {
     let (mut cases, mut total, mut kernels) = (BTreeSet::new(), 0, 0);
-    for (language, source) in sources() {
+    for (language, source) in sources(arch) {
         let bytes = compile(language, &source, arch);
         let file = code_object(&bytes);
         let (found, descriptors) = (instructions(&file, arch), check_descriptors(&file));
