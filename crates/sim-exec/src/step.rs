@@ -108,9 +108,8 @@ impl Emitter {
         self.observe_instruction(instruction);
         match instruction.encoding {
             Sop1 | Sop2 | Sopc | Sopk | Sopp => scalar::lower(self, instruction),
-            Vop1 | Vop2 | Vopc | Vop3 | Vop3p => vector::lower(self, instruction),
+            Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vopd => vector::lower(self, instruction),
             Smem | Ds | Flat | Global | Scratch | Mubuf | Mtbuf => memory::lower(self, instruction),
-            _ => Err(Unimplemented),
         }
         .inspect_err(|_| self.steps.truncate(before))?;
         if self.variant.lanes() < LANES && instruction.dst.is_some_and(reaches_exec_hi) {

@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use rocspec_isa::Type;
+
 use crate::host::CHUNK;
 use crate::memory::Scratch;
 
@@ -245,19 +247,22 @@ impl Variant {
         if self.indexed_operands >> operand & 1 != 0 { self.index } else { 0 }
     }
 
-    pub fn rounds_to_nearest(self) -> bool {
-        self.float_mode & 0xf == 0
+    /// MODE's two bits for a type, from its fields at `low`: one for f32, and one for f16 and f64.
+    fn float_field(self, low: u8, ty: Type) -> u8 {
+        self.float_mode >> (if matches!(ty, Type::F32 | Type::PackedF32) { low } else { low + 2 })
+            & 3
     }
 
-    pub fn flushes_f32_inputs(self) -> bool {
-        self.float_mode & 0x10 == 0
+    /// To nearest (0), up, down, or towards zero (3).
+    pub fn rounding(self, ty: Type) -> u32 {
+        self.float_field(0, ty).into()
     }
 
-    pub fn flushes_f32_results(self) -> bool {
-        self.float_mode & 0x20 == 0
+    pub fn flushes_inputs(self, ty: Type) -> bool {
+        self.float_field(4, ty) & 1 == 0
     }
 
-    pub fn keeps_f16_and_f64_denormals(self) -> bool {
-        self.float_mode >> 6 == 3
+    pub fn flushes_results(self, ty: Type) -> bool {
+        self.float_field(4, ty) & 2 == 0
     }
 }

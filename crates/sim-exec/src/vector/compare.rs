@@ -3,9 +3,9 @@
 
 use rocspec_isa::{Instruction, Type};
 
-use super::arguments;
 use super::kernel::{Kernel, Lane, kernel};
 use super::number::{F16_MIN_NORMAL, Float, f16_to_f32};
+use super::{Operation, arguments};
 use crate::scalar::Target;
 use crate::step::{Emitter, Lowered, Unimplemented};
 
@@ -29,7 +29,7 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
     };
     let (test, swapped, answer) = plan(relation, first.ty.is_float())?;
     let kernel = kernel_of(test, first.ty)?;
-    let (mut arguments, enabled) = arguments(emitter, instruction, kernel)?;
+    let (mut arguments, enabled) = arguments(emitter, instruction, Operation::of(kernel))?;
     if swapped {
         arguments.swap(0, 1);
     }
@@ -74,7 +74,9 @@ fn kernel_of(test: Test, ty: Type) -> Lowered<&'static Kernel> {
         (Test::Class, Type::F32) => {
             kernel(|a: u32, classes: u32| is_in(f32::from_bits(a), f32::MIN_NORMAL, classes))
         }
-        (Test::Class, _) => kernel(|a: f64, classes: u32| is_in(a, f64::MIN_NORMAL, classes)),
+        (Test::Class, _) => {
+            kernel(|a: u64, classes: u32| is_in(f64::from_bits(a), f64::MIN_NORMAL, classes))
+        }
         (_, Type::F16 | Type::F32) => float_test::<f32>(test),
         (_, Type::F64) => float_test::<f64>(test),
         (Test::Equal, Type::U16 | Type::I16) => kernel(equal::<u16>),

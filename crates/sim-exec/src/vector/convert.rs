@@ -4,7 +4,7 @@
 use rocspec_isa::Opcode;
 
 use super::kernel::{Kernel, kernel};
-use super::number::{f16_to_f32, f32_to_f16};
+use super::rounding::{TOWARDS_ZERO, to_f16};
 
 pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
     use Opcode::*;
@@ -24,6 +24,8 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
         VCvtF32Ubyte1 => kernel(|a: u32| f32::from((a >> 8) as u8)),
         VCvtF32Ubyte2 => kernel(|a: u32| f32::from((a >> 16) as u8)),
         VCvtF32Ubyte3 => kernel(|a: u32| f32::from((a >> 24) as u8)),
+        VCvtI32I16 => kernel(|a: i16| i32::from(a)),
+        VCvtU32U16 => kernel(|a: u16| u32::from(a)),
         VCvtOffF32I4 => kernel(|a: i32| (a << 28 >> 28) as f32 / 16.0),
 
         VCvtU16F16 => kernel(|a: f32| a as u16),
@@ -37,7 +39,9 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
         VCvtNormI16F16 => kernel(signed_norm),
         VCvtNormU16F16 => kernel(unsigned_norm),
 
-        VCvtPkrtzF16F32 => kernel(|a: f32, b: f32| pair(f16_towards_zero(a), f16_towards_zero(b))),
+        VCvtPkrtzF16F32 => {
+            kernel(|a: f32, b: f32| pair(to_f16(a, TOWARDS_ZERO), to_f16(b, TOWARDS_ZERO)))
+        }
         VCvtPknormI16F32 | VCvtPknormI16F16 => {
             kernel(|a: f32, b: f32| pair(signed_norm(a), signed_norm(b)))
         }
@@ -48,7 +52,9 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
         VCvtPkI16I32 => kernel(|a: i32, b: i32| {
             pair(a.clamp(-0x8000, 0x7fff) as u16, b.clamp(-0x8000, 0x7fff) as u16)
         }),
-        VCvtPkU8F32 => kernel(|a: f32, byte: u32, around: u32| {
+        VCvtPkI16F32 => kernel(|a: f32, b: f32| pair(a as i16 as u16, b as i16 as u16)),
+        VCvtPkU16F32 => kernel(|a: f32, b: f32| pair(a as u16, b as u16)),
+        VCvtPkU8F32 | VCvtPkaccumU8F32 => kernel(|a: f32, byte: u32, around: u32| {
             let at = 8 * (byte & 3);
             around & !(0xff << at) | u32::from(a.round_ties_even() as u8) << at
         }),
@@ -61,11 +67,6 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
 
 fn pair(low: u16, high: u16) -> u32 {
     u32::from(high) << 16 | u32::from(low)
-}
-
-fn f16_towards_zero(value: f32) -> u16 {
-    let nearest = f32_to_f16(value);
-    nearest - u16::from(f16_to_f32(nearest).abs() > value.abs())
 }
 
 fn signed_norm(value: f32) -> u16 {

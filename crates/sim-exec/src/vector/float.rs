@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 use rocspec_isa::Opcode;
 
 use super::kernel::{Kernel, kernel};
-use super::number::{F16_MIN_NORMAL, Float, f16_to_f32, f32_to_f16};
+use super::number::{Float, f16_to_f32, f32_to_f16, flushed_f16};
 
 pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
     use Opcode::*;
@@ -20,7 +20,17 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
         VMulLegacyF32 => kernel(|a: f32, b: f32| if a == 0.0 || b == 0.0 { 0.0 } else { a * b }),
         VFmaF32 | VFmacF32 | VFmamkF32 | VFmaakF32 | VPkFmaF32 | VFmaMixF32 | VFmaMixloF16
         | VFmaMixhiF16 => kernel(f32::fma),
-        VFmaF16 | VFmaLegacyF16 | VPkFmaF16 | VPkFmacF16 => kernel(fma_for_f16),
+        VFmaF16 | VFmacF16 | VFmamkF16 | VFmaakF16 | VFmaLegacyF16 | VPkFmaF16 | VPkFmacF16 => {
+            kernel(fma_for_f16)
+        }
+        VFmaDx9ZeroF32 | VFmacDx9ZeroF32 => {
+            kernel(|a: f32, b: f32, c: f32| if a == 0.0 || b == 0.0 { c } else { a.fma(b, c) })
+        }
+        VMullitF32 => kernel(|a: f32, b: f32, c: f32| match b > f32::MIN && c > 0.0 {
+            true if a == 0.0 || b == 0.0 => 0.0,
+            true => a * b,
+            false => f32::MIN,
+        }),
         VMadF32 | VMacF32 | VMadmkF32 | VMadakF32 => kernel(|a: f32, b: f32, c: f32| {
             ((a.flushed() * b.flushed()).flushed() + c.flushed()).flushed()
         }),
@@ -39,14 +49,6 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
         VAddF64 => kernel(|a: f64, b: f64| a + b),
         VMulF64 => kernel(|a: f64, b: f64| a * b),
         VFmaF64 | VFmacF64 => kernel(f64::fma),
-
-        VMinF32 | VMinF16 | VPkMinF16 => kernel(f32::least),
-        VMaxF32 | VMaxF16 | VPkMaxF16 => kernel(f32::greatest),
-        VMinF64 => kernel(f64::least),
-        VMaxF64 => kernel(f64::greatest),
-        VMin3F32 | VMin3F16 => kernel(|a: f32, b: f32, c: f32| a.least(b).least(c)),
-        VMax3F32 | VMax3F16 => kernel(|a: f32, b: f32, c: f32| a.greatest(b).greatest(c)),
-        VMed3F32 | VMed3F16 => kernel(median),
 
         VTruncF32 | VTruncF16 => kernel(f32::trunc),
         VCeilF32 | VCeilF16 => kernel(f32::ceil),
@@ -71,11 +73,19 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
 
         // The chip's f32 approximations know no denormals, whatever the mode. They are good to one
         // unit in the last place, so the host's exact results can differ from a card's by that.
-        VRcpF32 | VRcpIflagF32 | VRcpF16 => kernel(|a: f32| a.flushed().recip().flushed()),
-        VRsqF32 | VRsqF16 => kernel(|a: f32| f64::from(a.flushed()).sqrt().recip() as f32),
-        VSqrtF32 | VSqrtF16 => kernel(|a: f32| a.flushed().sqrt()),
-        VExpF32 | VExpF16 | VExpLegacyF32 => kernel(|a: f32| a.exp2().flushed()),
-        VLogF32 | VLogF16 | VLogLegacyF32 => kernel(|a: f32| a.flushed().log2()),
+        VRcpF32 | VRcpIflagF32 | VRcpF16 | VSRcpF32 | VSRcpF16 => {
+            kernel(|a: f32| a.flushed().recip().flushed())
+        }
+        VRsqF32 | VRsqF16 | VSRsqF32 | VSRsqF16 => {
+            kernel(|a: f32| f64::from(a.flushed()).sqrt().recip() as f32)
+        }
+        VSqrtF32 | VSqrtF16 | VSSqrtF32 | VSSqrtF16 => kernel(|a: f32| a.flushed().sqrt()),
+        VExpF32 | VExpF16 | VExpLegacyF32 | VSExpF32 | VSExpF16 => {
+            kernel(|a: f32| a.exp2().flushed())
+        }
+        VLogF32 | VLogF16 | VLogLegacyF32 | VSLogF32 | VSLogF16 => {
+            kernel(|a: f32| a.flushed().log2())
+        }
         VSinF32 | VSinF16 => kernel(|turns: f32| sine(within_half_a_turn(turns))),
         VCosF32 | VCosF16 => kernel(|turns: f32| sine(0.25 - within_half_a_turn(turns).abs())),
         VRcpF64 => kernel(f64::recip),
@@ -103,18 +113,7 @@ fn fma_for_f16(a: f32, b: f32, c: f32) -> f32 {
 }
 
 fn as_flushed_f16(value: f32) -> f32 {
-    let rounded = f16_to_f32(f32_to_f16(value));
-    if rounded.abs() < F16_MIN_NORMAL { 0f32.copysign(rounded) } else { rounded }
-}
-
-#[inline(always)]
-fn median(a: f32, b: f32, c: f32) -> f32 {
-    let low = a.least(b);
-    if a.is_nan() | b.is_nan() | c.is_nan() {
-        low.least(c)
-    } else {
-        low.greatest(a.greatest(b).least(c))
-    }
+    f16_to_f32(flushed_f16(f32_to_f16(value)))
 }
 
 #[inline(always)]
@@ -125,7 +124,7 @@ fn fraction<T: Float>(value: T, below_one: T) -> T {
 
 /// A mantissa of magnitude 0.5 to 1 and its exponent. Zeros, infinities and NaNs have exponent 0.
 #[inline(always)]
-fn decompose<T: Float>(value: T) -> (T, i32) {
+pub fn decompose<T: Float>(value: T) -> (T, i32) {
     if value == T::ZERO || !value.is_finite() {
         return (value, 0);
     }
@@ -142,7 +141,7 @@ fn scale_f32(value: f32, n: i32) -> f32 {
 }
 
 #[inline(always)]
-fn scale_f64(value: f64, n: i32) -> f64 {
+pub fn scale_f64(value: f64, n: i32) -> f64 {
     // The first product is exact, so a denormal result is rounded only once.
     let (mantissa, exponent) = decompose(value);
     let exponent = exponent.saturating_add(n).clamp(-1100, 1100);

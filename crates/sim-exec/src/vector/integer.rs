@@ -8,9 +8,11 @@ use super::kernel::{Kernel, kernel};
 pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
     use Opcode::*;
     Some(match opcode {
-        VMovB32 | VAccvgprMovB32 | VAccvgprReadB32 | VAccvgprWriteB32 => identity(),
+        VMovB32 | VMovB16 | VAccvgprMovB32 | VAccvgprReadB32 | VAccvgprWriteB32 => identity(),
         VMovB64 => kernel(|a: u64| a),
-        VCndmaskB32 => kernel(|a: u32, b: u32, second: bool| if second { b } else { a }),
+        VCndmaskB32 | VCndmaskB16 => {
+            kernel(|a: u32, b: u32, second: bool| if second { b } else { a })
+        }
 
         VAddU32 | VAddI32 => kernel(u32::wrapping_add),
         VSubU32 | VSubI32 => kernel(u32::wrapping_sub),
@@ -56,15 +58,20 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
         VMin3U32 => kernel(min3::<u32>),
         VMax3I32 => kernel(max3::<i32>),
         VMax3U32 => kernel(max3::<u32>),
+        VMinmaxI32 => kernel(|a: i32, b: i32, c: i32| a.min(b).max(c)),
+        VMinmaxU32 => kernel(|a: u32, b: u32, c: u32| a.min(b).max(c)),
+        VMaxminI32 => kernel(|a: i32, b: i32, c: i32| a.max(b).min(c)),
+        VMaxminU32 => kernel(|a: u32, b: u32, c: u32| a.max(b).min(c)),
         VMed3I32 => kernel(median::<i32>),
         VMed3U32 => kernel(median::<u32>),
 
-        VNotB32 => kernel(|a: u32| !a),
-        VAndB32 => kernel(|a: u32, b: u32| a & b),
-        VOrB32 => kernel(|a: u32, b: u32| a | b),
-        VXorB32 => kernel(|a: u32, b: u32| a ^ b),
+        VNotB32 | VNotB16 => kernel(|a: u32| !a),
+        VAndB32 | VAndB16 => kernel(|a: u32, b: u32| a & b),
+        VOrB32 | VOrB16 => kernel(|a: u32, b: u32| a | b),
+        VXorB32 | VXorB16 => kernel(|a: u32, b: u32| a ^ b),
         VXnorB32 => kernel(|a: u32, b: u32| !(a ^ b)),
         VOr3B32 => kernel(|a: u32, b: u32, c: u32| a | b | c),
+        VXor3B32 => kernel(|a: u32, b: u32, c: u32| a ^ b ^ c),
         VAndOrB32 => kernel(|a: u32, b: u32, c: u32| a & b | c),
         VBfiB32 => kernel(|mask: u32, b: u32, c: u32| mask & b | !mask & c),
         VLshlOrB32 => kernel(|a: u32, shift: u32, c: u32| a.wrapping_shl(shift) | c),
@@ -134,6 +141,15 @@ pub fn saturating(opcode: Opcode) -> Option<&'static Kernel> {
         VAddCoU32 => kernel(|a: u32, b: u32| (a.saturating_add(b), a > !b)),
         VSubCoU32 => kernel(|a: u32, b: u32| (a.saturating_sub(b), a < b)),
         VSubrevCoU32 => kernel(|a: u32, b: u32| (b.saturating_sub(a), b < a)),
+        VMulU32U24 => kernel(|a: u32, b: u32| u24(a).saturating_mul(u24(b))),
+        VMulI32I24 => kernel(|a: i32, b: i32| i24(a).saturating_mul(i24(b))),
+        VMadU32U24 => {
+            kernel(|a: u32, b: u32, c: u32| u24(a).saturating_mul(u24(b)).saturating_add(c))
+        }
+        VMadI32I24 => kernel(|a: i32, b: i32, c: i32| {
+            (signed_product(i24(a), i24(b)) + i64::from(c)).clamp(i32::MIN.into(), i32::MAX.into())
+                as i32
+        }),
         VAddU16 | VPkAddU16 => kernel(u16::saturating_add),
         VSubU16 | VPkSubU16 => kernel(u16::saturating_sub),
         VSubrevU16 => kernel(|a: u16, b: u16| b.saturating_sub(a)),

@@ -1,13 +1,16 @@
 //! What happens to a source before its kernel, and to the result after it.
 
-use rocspec_isa::{Detail, Dpp, Instruction, Opcode, Operand, OutputScale, Select, Type, Unused};
+use rocspec_isa::{
+    Detail, Dpp, Encoding, Instruction, Opcode, Operand, OutputScale, Select, Type, Unused,
+};
 
 use super::cross_lane;
 use super::dataflow::{Pending, Value};
 use super::kernel::{Kernel, Shape, kernel};
-use super::number::{Float, f16_to_f32, f32_to_f16};
+use super::number::{Float, f16_to_f32, f32_to_f16, flushed_f16};
+use super::rounding::{NEAREST, to_f16};
 use crate::scalar::Scalar;
-use crate::step::{Emitter, Lowered, Unimplemented};
+use crate::step::{Emitter, Lowered};
 use crate::wave::Register;
 
 /// One argument of a kernel, as its instruction describes it.
@@ -18,6 +21,8 @@ pub struct Source {
     first_dword: usize,
     dpp: Option<Dpp>,
     part: Select,
+    /// For the low and the high half of a pair: whether it is read from the high one.
+    halves: [bool; 2],
     sign_extend: bool,
     /// The sign bits that `abs` clears, and those that `neg` then flips.
     clear: u32,
@@ -42,6 +47,7 @@ impl Source {
             first_dword: 0,
             dpp: None,
             part: Select::Dword,
+            halves: [false, true],
             sign_extend: false,
             clear: 0,
             flip: 0,
@@ -49,7 +55,7 @@ impl Source {
         }
     }
 
-    pub fn of(instruction: &Instruction, index: usize, mut operand: Operand) -> Lowered<Self> {
+    pub fn of(instruction: &Instruction, index: usize, mut operand: Operand) -> Self {
         use Opcode::*;
         let modifiers = instruction.modifiers;
         let has = |mask: u8| mask >> index & 1 != 0;
@@ -58,33 +64,40 @@ impl Source {
             operand.ty = Type::F32;
         }
         let mut source = Self::plain(operand);
-        match (instruction.detail, operand.ty) {
-            (Detail::Dpp(dpp), _) if index == 0 => source.dpp = Some(dpp),
-            (Detail::Sdwa(sdwa), _) if index < 2 => {
+        match instruction.detail {
+            Detail::Dpp(dpp) if index == 0 => source.dpp = Some(dpp),
+            Detail::Sdwa(sdwa) if index < 2 => {
                 (source.part, source.sign_extend) = (sdwa.src_sel[index], sdwa.sign_extend[index]);
             }
-            (_, Type::F16 | Type::U16 | Type::I16) if has(modifiers.op_sel) => {
-                source.part = Select::Word(1);
-            }
-            (_, Type::PackedF16 | Type::PackedInt16) if has(modifiers.op_sel) => {
-                return Err(Unimplemented);
+            _ => {}
+        }
+        let is_vop3p = instruction.encoding == Encoding::Vop3p;
+        match operand.ty {
+            ty if ty.is_half() && has(modifiers.op_sel) => source.part = Select::Word(1),
+            Type::PackedF16 | Type::PackedBf16 | Type::PackedInt16 if is_vop3p => {
+                source.halves = [has(modifiers.op_sel), has(modifiers.op_sel_hi)];
             }
             _ => {}
         }
         let sign = match operand.ty {
-            Type::F16 | Type::PackedF16 => 1 << 15,
+            Type::PackedF16 | Type::PackedBf16 if !is_vop3p => 1 << 31 | 1 << 15,
+            Type::F16 | Type::Bf16 | Type::PackedF16 | Type::PackedBf16 => 1 << 15,
             Type::F32 | Type::F64 => 1 << 31,
             _ if instruction.opcode == VCndmaskB32 => 1 << 31,
+            _ if instruction.opcode == VCndmaskB16 => 1 << 15,
             _ => 0,
         };
         source.clear = if has(modifiers.abs) { sign } else { 0 };
         source.flip = if has(modifiers.neg) { sign } else { 0 };
-        if operand.ty == Type::PackedF16 && has(modifiers.neg_hi) {
-            source.flip |= 1 << 31;
+        match operand.ty {
+            Type::PackedF16 | Type::PackedBf16 if has(modifiers.neg_hi) => source.flip |= 1 << 31,
+            Type::F32 if has(modifiers.neg_hi) => source.clear = sign,
+            _ => {}
         }
         // The last step of a division gets a remainder that may be denormal.
-        source.may_flush = instruction.opcode != VDivFmasF32;
-        Ok(source)
+        source.may_flush =
+            !matches!(instruction.opcode, VDivFmasF32 | VDivFmasF64 | VCmpClassF64 | VCmpxClassF64);
+        source
     }
 
     /// The input of a packed instruction's low or high result.
@@ -96,7 +109,11 @@ impl Source {
             true => (modifiers.op_sel_hi, modifiers.neg_hi),
         };
         let (select, neg) = (select >> index & 1, u32::from(neg >> index & 1));
-        let source = Source { ty: element_of(operand.ty), ..Self::plain(operand) };
+        let dpp = match instruction.detail {
+            Detail::Dpp(dpp) if index == 0 => Some(dpp),
+            _ => None,
+        };
+        let source = Source { ty: element_of(operand.ty), dpp, ..Self::plain(operand) };
         match source.ty {
             Type::F32 => Source { first_dword: select.into(), flip: neg << 31, ..source },
             _ if select == 0 => Source { flip: neg << 15, ..source },
@@ -116,26 +133,41 @@ impl Source {
         }
         let top = &mut rows[parameter.rows - 1];
         *top = extract(emitter, *top, self.part, self.sign_extend);
+        if self.halves != [false, true] {
+            let pick = kernel(|bits: u32, low: u32, high: u32| {
+                bits.wrapping_shr(high) << 16 | bits.wrapping_shr(low) & 0xffff
+            });
+            let [low, high] = self.halves.map(|is_high| Value::Constant(16 * u32::from(is_high)));
+            *top = emitter.refine(pick, &[*top, low, high]);
+        }
         if self.clear | self.flip != 0 {
             let signs = kernel(|bits: u32, clear: u32, flip: u32| bits & !clear ^ flip);
             *top = emitter
                 .refine(signs, &[*top, Value::Constant(self.clear), Value::Constant(self.flip)]);
         }
-        match self.ty {
-            Type::F16 if parameter.is_f32 => *top = emitter.refine(kernel(f16_to_f32), &[*top]),
-            Type::F32
-                if parameter.is_f32 && self.may_flush && emitter.variant.flushes_f32_inputs() =>
-            {
-                *top = emitter.refine(flush(), &[*top]);
-            }
-            _ => {}
+        let is_number = parameter.is_f32 || self.ty == Type::F64;
+        if is_number && self.may_flush && emitter.variant.flushes_inputs(self.ty) {
+            rows = if self.ty == Type::F64 {
+                let flushed = emitter.pending(flush(self.ty), &rows);
+                let first = emitter.evaluate(flushed);
+                vec![Value::Register(first), Value::Register(first.plus(1))]
+            } else {
+                vec![emitter.refine(flush(self.ty), &rows)]
+            };
+        }
+        if self.ty == Type::F16 && parameter.is_f32 {
+            rows[0] = emitter.refine(kernel(f16_to_f32), &rows);
         }
         Ok(rows)
     }
 }
 
-fn flush() -> &'static Kernel {
-    kernel(f32::flushed)
+fn flush(ty: Type) -> &'static Kernel {
+    match ty {
+        Type::F16 => kernel(flushed_f16),
+        Type::F64 => kernel(f64::flushed),
+        _ => kernel(f32::flushed),
+    }
 }
 
 /// The bits below and above a part of a dword.
@@ -203,10 +235,14 @@ pub fn finish_float(
         result = emitter.then(result, clamp, &[]);
     }
     match ty {
-        Type::F16 => emitter.then(result, kernel(f32_to_f16), &[]),
-        Type::F32 if emitter.variant.flushes_f32_results() => emitter.then(result, flush(), &[]),
-        _ => result,
+        Type::F16 => match emitter.variant.rounding(ty) {
+            NEAREST => result = emitter.then(result, kernel(f32_to_f16), &[]),
+            other => result = emitter.then(result, kernel(to_f16), &[Value::Constant(other)]),
+        },
+        Type::F32 | Type::F64 => {}
+        _ => return result,
     }
+    if emitter.variant.flushes_results(ty) { emitter.then(result, flush(ty), &[]) } else { result }
 }
 
 /// Puts a narrow result in its part of the destination `dst`.
@@ -233,24 +269,11 @@ pub fn place(
                 )
             }
         },
-        _ => match written_half(instruction) {
-            Some(half) => insert(emitter, result, Select::Word(half), old),
-            None => result,
-        },
-    }
-}
-
-/// The half that a 16-bit result goes to, for the instructions that keep the other half. The rest,
-/// which are older than `op_sel`, clear it.
-fn written_half(instruction: &Instruction) -> Option<u8> {
-    use Opcode::*;
-    match instruction.opcode {
-        VFmaMixhiF16 => Some(1),
-        VFmaMixloF16 | VMacF16 | VMadmkF16 | VMadakF16 => Some(0),
-        VMadF16 | VMadU16 | VMadI16 | VFmaF16 | VDivFixupF16 | VAddI16 | VSubI16 | VMin3F16
-        | VMin3I16 | VMin3U16 | VMax3F16 | VMax3I16 | VMax3U16 | VMed3F16 | VMed3I16 | VMed3U16 => {
-            Some(instruction.modifiers.op_sel >> 3 & 1)
+        _ if instruction.keeps_other_half() => {
+            let is_high =
+                instruction.opcode == Opcode::VFmaMixhiF16 || instruction.modifiers.op_sel & 8 != 0;
+            insert(emitter, result, Select::Word(is_high.into()), old)
         }
-        _ => None,
+        _ => result,
     }
 }

@@ -171,6 +171,20 @@ pub fn f32_to_f16(value: f32) -> u16 {
     (value.to_bits() >> 16 & 0x8000 | half) as u16
 }
 
+/// A denormal becomes a zero of its sign.
+#[inline(always)]
+pub fn flushed_f16(half: u16) -> u16 {
+    if u32::from(half) & F16_INFINITY == 0 { half & 0x8000 } else { half }
+}
+
+/// An inexact result gets an odd last bit, so that narrowing it further rounds only once.
+pub fn to_odd_f32(value: f64) -> f32 {
+    let nearest = value as f32;
+    let (found, exact) = (f64::from(nearest).abs(), value.abs());
+    let is_inexact = found != exact && !value.is_nan();
+    f32::from_bits((nearest.to_bits() - u32::from(found > exact)) | u32::from(is_inexact))
+}
+
 #[inline(always)]
 pub fn bf16_to_f32(half: u16) -> f32 {
     f32::from_bits(u32::from(half) << 16)

@@ -94,8 +94,8 @@ fn code_that_is_not_reached_does_not_fault() {
 }
 
 #[test]
-fn another_rounding_mode_is_refused() {
-    let source = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1; v_add_f32 v1, v1, v1";
+fn a_division_in_another_rounding_mode_is_refused() {
+    let source = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1; v_div_fmas_f32 v1, v1, v1, v1";
     assert_eq!(fault(source).cause, Cause::Unimplemented);
 }
 
