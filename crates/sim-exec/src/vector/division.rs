@@ -2,7 +2,8 @@
 //!
 //! `v_div_scale` moves the operands away from the ends of the range, `v_div_fmas` takes the last
 //! step and undoes that, and `v_div_fixup` handles special operands. The manual's description of
-//! them does not give IEEE quotients; these rules do, and the tests hold them to it.
+//! them does not give IEEE quotients; these rules do, and the tests hold them to it. The
+//! thresholds are those that AMD's simulator, rocjitsu, reports from gfx1100 and gfx1201 cards.
 
 use rocspec_isa::Opcode;
 
@@ -25,7 +26,7 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
 trait Divisible: Float {
     /// The power of two that operands are scaled by.
     const SCALE: i32;
-    /// The difference of exponents from which a quotient counts as huge.
+    /// The difference of exponents from which a quotient counts as huge, or as tiny.
     const HUGE: i32;
 }
 
@@ -45,11 +46,10 @@ impl Divisible for f64 {
 fn scale<T: Divisible>(value: T, denominator: T, numerator: T) -> (T, bool) {
     let (up, down) = (T::power_of_two(T::SCALE), T::power_of_two(-T::SCALE));
     let only = |operand: T, factor: T| (if value == operand { factor } else { T::ONE }, true);
-    let tiny_reciprocal = denominator.abs() > T::power_of_two(T::BIAS - 1);
-    let tiny_quotient = (numerator / denominator).abs() <= T::MIN_NORMAL;
-    let (factor, flag) = if numerator == T::ZERO || denominator == T::ZERO {
-        (T::NAN, false)
-    } else if numerator.exponent() - denominator.exponent() >= T::HUGE {
+    let distance = numerator.exponent() - denominator.exponent();
+    let tiny_reciprocal = denominator.exponent() >= 2 * T::BIAS - 1;
+    let tiny_quotient = distance <= -T::HUGE;
+    let (factor, flag) = if distance >= T::HUGE {
         only(denominator, up)
     } else if denominator.exponent() == 0 {
         (up, false)
@@ -60,7 +60,7 @@ fn scale<T: Divisible>(value: T, denominator: T, numerator: T) -> (T, bool) {
     } else {
         (if numerator.exponent() <= T::FRACTION_BITS + 1 { up } else { T::ONE }, false)
     };
-    (value * factor, flag)
+    (if numerator == T::ZERO || denominator == T::ZERO { -T::NAN } else { value * factor }, flag)
 }
 
 /// `remainder * reciprocal + quotient`, scaled back if need be, and rounded once.
@@ -71,7 +71,7 @@ fn last_step<T: Divisible>(remainder: T, reciprocal: T, quotient: T, is_scaled: 
     if !is_scaled {
         return sum;
     }
-    if quotient.abs() >= T::ONE {
+    if quotient.exponent() > T::BIAS {
         return sum * up;
     }
     // A denormal result is rounded a second time. That goes wrong only where the first rounding

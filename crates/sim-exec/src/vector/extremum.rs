@@ -76,10 +76,11 @@ fn maximum<T: Float>(a: T, b: T) -> T {
     unless_nan(a, b, a.greatest(b))
 }
 
+/// A signalling NaN comes first, and `number` is that one already.
 #[inline(always)]
 fn unless_nan<T: Float>(a: T, b: T, number: T) -> T {
-    let number = if b.is_nan() { b.quieted() } else { number };
-    if a.is_nan() { a.quieted() } else { number }
+    let nan = if a.is_nan() { a } else { b };
+    if nan.is_nan() & !a.is_signalling() & !b.is_signalling() { nan } else { number }
 }
 
 #[inline(always)]

@@ -1,23 +1,34 @@
 //! Single instructions on values whose results are known.
 
+use rocspec_isa::Arch;
+
 use crate::gpu::Kernel;
 
 /// The code, up to three sources, and the result.
-type Case = (&'static str, &'static [u64], u64);
+pub type Case = (&'static str, &'static [u64], u64);
+
+fn check(epilogue: &str, cases: &[Case]) {
+    check_with(Arch::Gfx942, epilogue, cases);
+}
+
+pub fn check_on(arch: Arch, cases: &[Case]) {
+    check_with(arch, "", cases);
+}
 
 /// The sources are in `v[2:3]`, `v[4:5]` and `v[6:7]`, and in `s[12:13]` to `s[16:17]`. The result
 /// is in `v[8:9]` after `epilogue`. It and `s[8:9]` start as zero.
-fn check(epilogue: &str, cases: &[Case]) {
+fn check_with(arch: Arch, epilogue: &str, cases: &[Case]) {
     let mut source = String::new();
     for (index, (code, sources, _)) in cases.iter().enumerate() {
         let dwords = sources.iter().flat_map(|&value| [value as u32, (value >> 32) as u32]);
         for (n, dword) in (2..).zip(dwords) {
             source += &format!("s_mov_b32 s1{n}, {dword:#x}; v_mov_b32 v{n}, s1{n};");
         }
-        source += &format!("v_mov_b64 v[8:9], 0; s_mov_b64 s[8:9], 0; {code}; {epilogue};");
+        source += "v_mov_b32 v8, 0; v_mov_b32 v9, 0; s_mov_b64 s[8:9], 0;";
+        source += &format!("{code}; {epilogue};");
         source += &format!("v_mov_b32 v1, {}; global_store_dwordx2 v1, v[8:9], s[0:1];", 8 * index);
     }
-    let data = Kernel::new(&source).run(&vec![0; 2 * cases.len()]);
+    let data = Kernel::on(arch, &source).run(&vec![0; 2 * cases.len()]);
     let wrong: Vec<_> = (cases.iter().zip(data.chunks(2)))
         .map(|(case, found)| (case, u64::from(found[1]) << 32 | u64::from(found[0])))
         .filter(|((_, _, expected), found)| expected != found)
@@ -25,22 +36,22 @@ fn check(epilogue: &str, cases: &[Case]) {
             format!("{code} on {sources:x?}: {found:#x}, not {expected:#x}")
         })
         .collect();
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(wrong.is_empty(), "on {arch}:\n{}", wrong.join("\n"));
 }
 
-const fn f(value: f32) -> u64 {
+pub const fn f(value: f32) -> u64 {
     value.to_bits() as u64
 }
 
-const fn d(value: f64) -> u64 {
+pub const fn d(value: f64) -> u64 {
     value.to_bits()
 }
 
-const fn i(value: i32) -> u64 {
+pub const fn i(value: i32) -> u64 {
     value as u32 as u64
 }
 
-const NAN: u64 = 0x7fc0_0000;
+pub const NAN: u64 = 0x7fc0_0000;
 
 #[test]
 fn scalar_results_and_scc() {

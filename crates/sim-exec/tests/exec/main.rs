@@ -2,12 +2,14 @@
 //! by hand or by the host.
 
 mod arithmetic;
-
 mod division;
 mod faults;
+mod formats;
 mod gfx90a;
 mod gpu;
 mod lanes;
+mod matrices;
 mod memory;
 mod rdna_memory;
+mod rdna_vector;
 mod scheduling;

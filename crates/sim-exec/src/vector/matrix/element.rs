@@ -3,7 +3,9 @@
 use rocspec_isa::Arch;
 
 use crate::vector::fp8::Format;
-use crate::vector::number::{bf16_to_f32, f16_to_f32, f32_to_bf16, f32_to_f16, to_odd_f32};
+use crate::vector::number::{
+    F16_MIN_NORMAL, bf16_to_f32, f16_to_f32, f32_to_bf16, f32_to_f16, to_odd_f32,
+};
 use crate::wave::{Register, Wave};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,6 +72,12 @@ impl Element {
             Element::F32 => f32::from_bits(raw as u32).into(),
             Element::F64 => f64::from_bits(raw),
         }
+    }
+
+    /// A denormal f16, bf16 or f32 becomes a zero of its sign.
+    pub fn flushed(self, value: f64) -> f64 {
+        let least = if self == Element::F16 { F16_MIN_NORMAL } else { f32::MIN_POSITIVE };
+        if value.abs() < least.into() { 0f64.copysign(value) } else { value }
     }
 
     #[inline]

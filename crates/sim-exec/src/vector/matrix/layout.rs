@@ -42,6 +42,11 @@ impl Tiles {
         Some(Tiles { arch, lanes, size, depth, blocks, inputs, output, is_sparse, half })
     }
 
+    /// gfx90a's products of f16 and bf16 know no denormals, whatever the mode.
+    pub fn flushes(self) -> bool {
+        self.arch == Arch::Gfx90a && self.inputs[0].bits() == 16
+    }
+
     /// gfx11 wants A and B in each group of 16 lanes, and each group computes its own rows.
     pub fn copies(self) -> usize {
         if self.arch == Arch::Gfx1100 { self.lanes / 16 } else { 1 }

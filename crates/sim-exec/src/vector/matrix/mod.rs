@@ -127,9 +127,12 @@ impl Product {
     #[inline(never)]
     fn run(&self, wave: &mut Wave) {
         let Tiles { size, depth, output, .. } = self.tiles;
-        let (a, b) = (self.a.read(wave), self.b.read(wave));
+        let (mut a, mut b) = (self.a.read(wave), self.b.read(wave));
         let mut sums: Vec<f64> =
             self.outputs.iter().map(|&place| self.addend(wave, place)).collect();
+        self.flush(self.a.element, &mut a);
+        self.flush(self.b.element, &mut b);
+        self.flush(output, &mut sums);
         let stored = a.len() * size / sums.len();
         let rows = a.chunks(stored).zip(self.a.places.chunks(stored));
         for (row, (sums, (factors, places))) in sums.chunks_mut(size).zip(rows).enumerate() {
@@ -142,10 +145,17 @@ impl Product {
                 accumulate(self.a.element, factor, &b[k * size..][..size], sums);
             }
         }
+        self.flush(output, &mut sums);
         let saturates = self.modifiers.clamp && matches!(output, Element::Integer { .. });
         for (&place, sum) in self.outputs.iter().zip(sums) {
             let sum = if saturates { sum.clamp(i32::MIN.into(), i32::MAX.into()) } else { sum };
             output.write(wave, self.d, place, sum);
+        }
+    }
+
+    fn flush(&self, element: Element, values: &mut [f64]) {
+        if self.tiles.flushes() {
+            values.iter_mut().for_each(|value| *value = element.flushed(*value));
         }
     }
 
