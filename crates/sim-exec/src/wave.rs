@@ -168,8 +168,8 @@ impl Wave {
 
     /// The registers from `first` on.
     #[inline(always)]
-    pub fn rows_mut(&mut self, first: Register) -> &mut [Row] {
-        &mut self.rows[usize::from(first.0)..]
+    pub fn rows(&self, first: Register) -> &[Row] {
+        &self.rows[usize::from(first.0)..]
     }
 
     /// The registers from `first` on, and the scratch memory that they go to or come from.

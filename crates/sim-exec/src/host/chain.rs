@@ -19,6 +19,10 @@ pub struct Step {
 
 /// What a step does with its operands.
 pub trait Routine<Operands> {
+    /// A short cut does the work of the step after it, if it can do so quickly. It says that it has
+    /// with [`Stop::Leave`], and that step is then passed over.
+    const IS_SHORT_CUT: bool = false;
+
     /// Mark it `#[inline(always)]`, so that it is compiled with the instructions of `V`.
     fn run<V: Vector>(
         operands: &Operands,
@@ -58,7 +62,7 @@ impl<O: Send + Sync + 'static> Routines<O> {
 /// Defines a [`Run`] from what it does with the step's operands. The call of the next step is in tail
 /// position, where the optimiser makes it a jump. If it does not, a block's length bounds the stack.
 macro_rules! run {
-    ($(#[$feature:meta])* $name:ident<$operands:ident $(: $own:path)? $(, $routine:ident: $bound:path)?> = $body:expr) => {
+    ($(#[$feature:meta])* $name:ident<$operands:ident $(: $own:path)? $(, $routine:ident: $bound:path)?> = $body:expr, $is_short_cut:expr) => {
         $(#[$feature])*
         unsafe fn $name<$operands $(: $own)? $(, $routine: $bound)?>(
             step: *const Step,
@@ -71,6 +75,8 @@ macro_rules! run {
                 // SAFETY: a chain ends with a step that goes no further, so this is not the last.
                 // Each step has the `run` of a level that the processor has.
                 Ok(()) => unsafe { ((*step.add(1)).run)(step.add(1), wave, context) },
+                // SAFETY: the same, since it ends with two such steps.
+                Err(Stop::Leave) if $is_short_cut => unsafe { ((*step.add(2)).run)(step.add(2), wave, context) },
                 Err(Stop::Leave) => step,
                 Err(Stop::Fault(fault)) => {
                     // The last one was taken, so there is nothing to drop.
@@ -82,12 +88,12 @@ macro_rules! run {
     };
 }
 
-run!(closure<F: Fn(&mut Wave, &mut Context) -> Result<(), Stop>> = call);
-run!(baseline<O, R: Routine<O>> = R::run::<Portable>);
-run!(#[target_feature(enable = "avx2,fma,bmi1,bmi2")] avx2<O, R: Routine<O>> = R::run::<Avx2>);
+run!(closure<F: Fn(&mut Wave, &mut Context) -> Result<(), Stop>> = call, false);
+run!(baseline<O, R: Routine<O>> = R::run::<Portable>, R::IS_SHORT_CUT);
+run!(#[target_feature(enable = "avx2,fma,bmi1,bmi2")] avx2<O, R: Routine<O>> = R::run::<Avx2>, R::IS_SHORT_CUT);
 run!(
     #[target_feature(enable = "avx2,fma,bmi1,bmi2,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
-    avx512<O, R: Routine<O>> = R::run::<Avx512>
+    avx512<O, R: Routine<O>> = R::run::<Avx512>, R::IS_SHORT_CUT
 );
 
 #[inline(always)]
@@ -117,7 +123,8 @@ pub struct Chain {
 impl Chain {
     /// `rows` is how many rows of the vector file the steps reach.
     pub fn new(mut steps: Vec<Step>, rows: usize) -> Self {
-        steps.push(Step { run: |step, _, _| step, operands: Box::new(()) });
+        // There are two, so that not even a short cut at the end could pass them.
+        steps.extend([(); 2].map(|()| Step { run: |step, _, _| step, operands: Box::new(()) }));
         Chain { steps: steps.into(), rows }
     }
 

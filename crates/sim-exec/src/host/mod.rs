@@ -29,6 +29,15 @@ impl Simd {
         Self::available().last().unwrap_or(Self::BASELINE)
     }
 
+    /// `baseline`, `avx2` or `avx512`.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Level::Baseline => "baseline",
+            Level::Avx2 => "avx2",
+            Level::Avx512 => "avx512",
+        }
+    }
+
     /// All that this processor has, the best last.
     pub fn available() -> impl Iterator<Item = Simd> {
         macro_rules! has {

@@ -21,6 +21,8 @@ pub trait Vector: Copy {
     fn lanes(self) -> [u32; CHUNK];
     fn splat(value: u32) -> Self;
     fn minus(self, other: Self) -> Self;
+    /// `self`, and the bits in which `a` and `b` differ.
+    fn or_difference(self, a: Self, b: Self) -> Self;
     fn equal(self, other: Self) -> u16;
     fn at_most(self, other: Self) -> u16;
     /// The lanes of `self` that are in `mask`, and the others of `other`.
@@ -73,6 +75,10 @@ impl Vector for Portable {
 
     fn minus(self, other: Self) -> Self {
         Portable(from_fn(|n| self.0[n].wrapping_sub(other.0[n])))
+    }
+
+    fn or_difference(self, a: Self, b: Self) -> Self {
+        Portable(from_fn(|n| self.0[n] | a.0[n] ^ b.0[n]))
     }
 
     fn equal(self, other: Self) -> u16 {
@@ -129,6 +135,10 @@ intrinsics! {
         fn minus(self, other: Self) -> Self {
             Avx2(_mm256_sub_epi32(self.0, other.0), _mm256_sub_epi32(self.1, other.1))
         }
+        fn or_difference(self, a: Self, b: Self) -> Self {
+            let (low, high) = (_mm256_xor_si256(a.0, b.0), _mm256_xor_si256(a.1, b.1));
+            Avx2(_mm256_or_si256(self.0, low), _mm256_or_si256(self.1, high))
+        }
         fn equal(self, other: Self) -> u16 {
             let low = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(self.0, other.0)));
             let high = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(self.1, other.1)));
@@ -160,6 +170,9 @@ intrinsics! {
         }
         fn minus(self, other: Self) -> Self {
             Avx512(_mm512_sub_epi32(self.0, other.0))
+        }
+        fn or_difference(self, a: Self, b: Self) -> Self {
+            Avx512(_mm512_ternarylogic_epi32::<0xf6>(self.0, a.0, b.0))
         }
         fn equal(self, other: Self) -> u16 {
             _mm512_cmpeq_epi32_mask(self.0, other.0)

@@ -6,16 +6,11 @@
 // Iterator adapters take closures, which are not inlined across a `target_feature` boundary.
 #![allow(clippy::needless_range_loop)]
 
-use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-
 use super::element::{self, dwords};
+use super::run;
 use super::space::Window;
 use crate::host::{CHUNK, CHUNKS, Vector, chunk_mask};
 use crate::wave::{Register, Row, Wave, lanes_of};
-
-/// Waves that follow each other mostly go on where the last one stopped, but the host's processor
-/// looks no further than the end of a page. This many bytes ahead are fetched for them.
-const LOOK_AHEAD: usize = 2048;
 
 /// The lanes whose `low` register lies in `bias..=bias + limit`. Each can access the bytes that were
 /// asked for, at `host` plus its distance from `bias`.
@@ -24,7 +19,6 @@ pub struct Chunked {
     low: Register,
     bias: u32,
     limit: u32,
-    looks_ahead: bool,
 }
 
 impl Chunked {
@@ -33,7 +27,7 @@ impl Chunked {
     pub fn in_lds(window: Window, low: Register, offset: u32, reach: usize) -> Option<Self> {
         let limit = window.len().checked_sub(reach as u64)? as u32;
         let (host, bias) = (window.start(), offset.wrapping_neg());
-        Some(Chunked { host, low, bias, limit, looks_ahead: false })
+        Some(Chunked { host, low, bias, limit })
     }
 
     /// For addresses of `origin + low`, around a lane whose `low` is `first`.
@@ -53,7 +47,7 @@ impl Chunked {
         let below = offset.min(RADIUS).min(first.into()) as u32;
         let above = (window.len() - reach as u64 - offset).min(RADIUS).min((!first).into()) as u32;
         let host = host.wrapping_sub(below as usize);
-        Some(Chunked { host, low, bias: first - below, limit: below + above, looks_ahead: true })
+        Some(Chunked { host, low, bias: first - below, limit: below + above })
     }
 
     /// Where a chunk starts, if its `active` lanes are `STRIDE` bytes apart and all sixteen would fit.
@@ -64,16 +58,8 @@ impl Chunked {
         chunk: usize,
         active: u16,
     ) -> Option<*mut u8> {
-        let steps = const {
-            let (mut steps, mut lane) = ([0; CHUNK], 0);
-            while lane < CHUNK {
-                steps[lane] = (lane * STRIDE) as u32;
-                lane += 1;
-            }
-            steps
-        };
         let head = low[chunk * CHUNK];
-        let in_step = V::of(low, chunk).minus(V::new(steps)).equal(V::splat(head));
+        let in_step = run::heads::<V, STRIDE>(low, chunk).equal(V::splat(head));
         let distance = head.wrapping_sub(self.bias) as usize;
         if active & !in_step == 0 && distance + (CHUNK - 1) * STRIDE <= self.limit as usize {
             return Some(self.host.wrapping_add(distance));
@@ -101,10 +87,9 @@ impl Chunked {
         lanes: u64,
         parts: [u32; PARTS],
     ) -> u64 {
-        let low: *const Row = wave.row(self.low);
-        let low = wave.first_row().with_addr(low.addr());
-        let rows = wave.rows_mut(data)[..PARTS * dwords(BYTES)].as_ptr();
-        let rows = wave.first_row().with_addr(rows.addr());
+        assert!(wave.rows(data).len() >= PARTS * dwords(BYTES) && !wave.rows(self.low).is_empty());
+        let file = wave.first_row();
+        let (low, rows) = (file.wrapping_add(self.low.0.into()), file.wrapping_add(data.0.into()));
         let mut left = 0;
         for chunk in 0..CHUNKS {
             let active = chunk_mask(lanes, chunk);
@@ -117,22 +102,9 @@ impl Chunked {
             // the others are written. Only lanes that fit are read from memory.
             unsafe {
                 if let Some(host) = self.run_of::<V, BYTES>(&*low, chunk, active) {
-                    if self.looks_ahead {
-                        _mm_prefetch::<_MM_HINT_T0>(host.wrapping_add(LOOK_AHEAD).cast());
-                    }
-                    for part in 0..PARTS {
-                        let columns = read_consecutive::<BYTES>(host.add(parts[part] as usize));
-                        for dword in 0..dwords(BYTES) {
-                            vectors[part * dwords(BYTES) + dword] = V::new(columns[dword]);
-                        }
-                    }
+                    vectors = run::read::<V, BYTES, BYTES, PARTS>(host, parts);
                 } else if let Some(host) = self.run_of::<V, 0>(&*low, chunk, active) {
-                    for part in 0..PARTS {
-                        let element = element::read::<BYTES>(host.add(parts[part] as usize));
-                        for dword in 0..dwords(BYTES) {
-                            vectors[part * dwords(BYTES) + dword] = V::splat(element[dword]);
-                        }
-                    }
+                    vectors = run::read::<V, BYTES, 0, PARTS>(host, parts);
                 } else {
                     let (distances, fitting) = self.scattered::<V>(&*low, chunk);
                     loaded &= fitting;
@@ -182,15 +154,8 @@ impl Chunked {
             if active == u16::MAX
                 && let Some(host) = self.run_of::<V, BYTES>(low, chunk, active)
             {
-                // Reading all before writing any lets the compiler use vector moves.
-                let (a, b) = (V::of(rows[0], chunk).lanes(), V::of(rows[1], chunk).lanes());
-                let (c, d) = (V::of(rows[2], chunk).lanes(), V::of(rows[3], chunk).lanes());
-                for n in 0..CHUNK {
-                    // SAFETY: all sixteen lanes fit.
-                    unsafe {
-                        element::write::<BYTES>(host.add(n * BYTES), [a[n], b[n], c[n], d[n]])
-                    };
-                }
+                // SAFETY: all sixteen lanes fit.
+                unsafe { run::write::<V, BYTES>(host, wave.rows(data), chunk) };
                 continue;
             }
             let (_, fitting) = self.scattered::<V>(low, chunk);
@@ -223,19 +188,4 @@ unsafe fn gather<V: Vector, const BYTES: usize>(base: *const u8, distances: V, l
         *value = unsafe { element::read::<BYTES>(base.add(*value as usize))[0] };
     }
     V::new(values)
-}
-
-/// Sixteen consecutive elements, as one vector for each of their dwords.
-///
-/// # Safety
-/// `16 * BYTES` bytes at `host` must be readable.
-#[inline(always)]
-unsafe fn read_consecutive<const BYTES: usize>(host: *const u8) -> [[u32; CHUNK]; 4] {
-    let mut lanes = [[0; CHUNK]; 4];
-    for n in 0..CHUNK {
-        // SAFETY: the caller vouches for these bytes.
-        [lanes[0][n], lanes[1][n], lanes[2][n], lanes[3][n]] =
-            unsafe { element::read::<BYTES>(host.add(n * BYTES)) };
-    }
-    lanes
 }

@@ -11,9 +11,11 @@ mod format;
 mod global_sync;
 mod lds;
 mod permute;
+mod run;
 mod scalar;
 mod space;
 mod transfer;
+mod whole;
 
 use std::sync::atomic::{Ordering, fence};
 

@@ -23,6 +23,11 @@ impl Window {
     pub const EMPTY: Window = Window { base: 0, len: 0, host: 0 };
 
     #[inline(always)]
+    pub fn base(&self) -> u64 {
+        self.base
+    }
+
+    #[inline(always)]
     pub fn len(&self) -> u64 {
         self.len
     }
@@ -67,19 +72,23 @@ impl GlobalMemory {
     /// The mapping around `address`, which is empty if there is none.
     #[inline(always)]
     pub fn window(&mut self, address: u64) -> Window {
-        let holds = |window: &Window| address.wrapping_sub(window.base) < window.len;
-        let known = self.recent.iter().position(holds);
-        self.recent[known.unwrap_or_else(|| self.translate(address))]
+        self.recent(address).unwrap_or_else(|| self.translate(address))
     }
 
-    /// Asks the device, and gives the place of its answer among the recent ones.
+    /// The same, if this thread has used that mapping lately.
+    #[inline(always)]
+    pub fn recent(&self, address: u64) -> Option<Window> {
+        self.recent.iter().find(|window| address.wrapping_sub(window.base) < window.len).copied()
+    }
+
+    /// Asks the device, and keeps its answer.
     #[cold]
-    fn translate(&mut self, address: u64) -> usize {
+    fn translate(&mut self, address: u64) -> Window {
         let window =
             |Buffer { base, len, host }| Window { base, len, host: host.expose_provenance() };
         self.newest = (self.newest + 1) % self.recent.len();
         self.recent[self.newest] = self.device.translate(address).map_or(Window::EMPTY, window);
-        self.newest
+        self.recent[self.newest]
     }
 
     pub fn byte(&mut self, address: u64) -> Result<*mut u8, Cause> {

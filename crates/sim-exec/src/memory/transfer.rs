@@ -1,7 +1,8 @@
 //! Loads and stores of whole waves.
 //!
-//! Each tries the quick ways first: all lanes at one place in scratch memory, or sixteen lanes at a
-//! time (`chunked`). The lanes that are left go one by one, which is where faults are found.
+//! Each tries the quick ways first: the whole wave at once (`whole`), all lanes at one place in
+//! scratch memory, or sixteen lanes at a time (`chunked`). The lanes that are left go one by one,
+//! which is where faults are found.
 
 use std::sync::atomic::{Ordering, fence};
 
@@ -46,21 +47,27 @@ impl Emitter {
         for distance in distances {
             self.observe_access(AccessKind::Read, transfer.address, distance, BYTES);
         }
+        self.load_whole::<BYTES, PARTS>(transfer, distances);
         self.routine::<Load<BYTES>, _>((transfer, distances));
     }
 
     pub fn store(&mut self, transfer: Transfer, bytes: usize) -> Lowered {
         self.observe_access(AccessKind::Write, transfer.address, 0, bytes);
         match bytes {
-            1 => self.routine::<Store<1>, _>(transfer),
-            2 => self.routine::<Store<2>, _>(transfer),
-            4 => self.routine::<Store<4>, _>(transfer),
-            8 => self.routine::<Store<8>, _>(transfer),
-            12 => self.routine::<Store<12>, _>(transfer),
-            16 => self.routine::<Store<16>, _>(transfer),
+            1 => self.store_elements::<1>(transfer),
+            2 => self.store_elements::<2>(transfer),
+            4 => self.store_elements::<4>(transfer),
+            8 => self.store_elements::<8>(transfer),
+            12 => self.store_elements::<12>(transfer),
+            16 => self.store_elements::<16>(transfer),
             _ => return Err(Unimplemented),
         }
         Ok(())
+    }
+
+    fn store_elements<const BYTES: usize>(&mut self, transfer: Transfer) {
+        self.store_whole::<BYTES>(transfer);
+        self.routine::<Store<BYTES>, _>(transfer);
     }
 }
 

@@ -149,7 +149,8 @@ impl Job {
         let Machine { device, global_sync, code, idle_cores, .. } = &*self.machine;
         let _arithmetic = IeeeArithmetic::enter();
         let idle = lock(idle_cores).pop();
-        let mut core = idle.unwrap_or_else(|| Core::new(Arc::clone(device), Arc::clone(global_sync)));
+        let mut core =
+            idle.unwrap_or_else(|| Core::new(Arc::clone(device), Arc::clone(global_sync)));
         core.begin_slice(code, deadline);
         loop {
             let Some(work) = lock(&self.backlog).take() else { break };

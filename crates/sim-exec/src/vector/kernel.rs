@@ -5,7 +5,7 @@
 
 use std::marker::PhantomData;
 
-use super::operands::{HALF, Half, MAX_INPUTS, Operands};
+use super::operands::{HALF, Halves, Operands};
 use crate::host::{Routine, Routines, Vector};
 use crate::step::{Context, Stop};
 use crate::wave::Wave;
@@ -84,19 +84,17 @@ impl<T: Lane> Output for (T, bool) {
     }
 }
 
-type Inputs<'a> = [&'a Half; MAX_INPUTS];
-
 /// A function of one to four [`Lane`] values.
 pub trait LaneFn<Parameters>: Copy + 'static {
     type Result: Output;
     const PARAMETERS: &'static [Shape];
-    fn at(self, inputs: &Inputs, lane: usize) -> (u64, bool);
+    fn at(self, inputs: &Halves, lane: usize) -> (u64, bool);
 }
 
 #[inline(always)]
-fn next_argument<T: Lane>(inputs: &Inputs, next: &mut usize, lane: usize) -> T {
-    let low = u64::from(inputs[*next][lane]);
-    let high = if T::SHAPE.rows == 2 { u64::from(inputs[*next + 1][lane]) } else { 0 };
+fn next_argument<T: Lane>(inputs: &Halves, next: &mut usize, lane: usize) -> T {
+    let low = u64::from(inputs.input(*next)[lane]);
+    let high = if T::SHAPE.rows == 2 { u64::from(inputs.input(*next + 1)[lane]) } else { 0 };
     *next += T::SHAPE.rows;
     T::from_raw(high << 32 | low)
 }
@@ -111,7 +109,7 @@ macro_rules! lane_fn {
             const PARAMETERS: &'static [Shape] = &[$(<$ty as Lane>::SHAPE),*];
 
             #[inline(always)]
-            fn at(self, inputs: &Inputs, lane: usize) -> (u64, bool) {
+            fn at(self, inputs: &Halves, lane: usize) -> (u64, bool) {
                 let mut next = 0;
                 self($(next_argument::<$ty>(inputs, &mut next, lane)),*).split()
             }
@@ -144,7 +142,7 @@ pub fn kernel<P, F: LaneFn<P>>(_: F) -> &'static Kernel {
 }
 
 #[inline(always)]
-fn lane_of<P, F: LaneFn<P>>(inputs: &Inputs, lane: usize) -> (u64, bool) {
+fn lane_of<P, F: LaneFn<P>>(inputs: &Halves, lane: usize) -> (u64, bool) {
     // SAFETY: this is instantiated only through `kernel`, which was given a value of `F` and has
     // checked that it has no bytes. As `F` is `Copy`, this is a copy of that value.
     let function: F = unsafe { std::mem::zeroed() };
@@ -172,7 +170,7 @@ fn shared_loop<V: Vector>(
     operands: &Operands,
     wave: &mut Wave,
     result: (usize, bool),
-    function: fn(&Inputs, usize) -> (u64, bool),
+    function: fn(&Halves, usize) -> (u64, bool),
 ) {
     each_lane::<V>(operands, wave, result, function);
 }
@@ -184,26 +182,27 @@ fn each_lane<V: Vector>(
     operands: &Operands,
     wave: &mut Wave,
     (rows, has_flag): (usize, bool),
-    function: fn(&Inputs, usize) -> (u64, bool),
+    function: fn(&Halves, usize) -> (u64, bool),
 ) {
-    let (mut lanes, mut half) = (operands.lanes(wave), 0);
-    while lanes != 0 {
-        let inputs = operands.inputs(wave, half);
+    let mut halves = operands.bind(wave);
+    loop {
         let [mut low, mut high, mut flags] = [[0; HALF]; 3];
         let mut lane = 0;
         while lane < HALF {
-            let (value, flag) = function(&inputs, lane);
+            let (value, flag) = function(&halves, lane);
             (low[lane], high[lane]) = (value as u32, (value >> 32) as u32);
             flags[lane] = flag.to_raw() as u32;
             lane += 1;
         }
-        operands.put::<V>(wave, 0, half, &low, lanes as u32);
+        let enabled = halves.enabled();
+        halves.put::<V>(0, &low, enabled);
         if rows == 2 {
-            operands.put::<V>(wave, 1, half, &high, lanes as u32);
+            halves.put::<V>(1, &high, enabled);
         }
         if has_flag {
-            operands.put::<V>(wave, rows, half, &flags, lanes as u32);
+            halves.put::<V>(rows, &flags, enabled);
         }
-        (lanes, half) = (lanes >> HALF, half + 1);
+        let Some(next) = halves.next() else { break };
+        halves = next;
     }
 }

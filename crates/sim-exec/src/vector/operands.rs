@@ -4,17 +4,19 @@ use super::dataflow::Value;
 use crate::host::{CHUNK, Vector};
 use crate::scalar::Scalar;
 use crate::step::Emitter;
-use crate::wave::{LANES, Register, Row, Wave};
+use crate::wave::{LANES, Register, Row, Wave, slot};
 
 /// The lanes of half a row.
 pub const HALF: usize = LANES / 2;
 pub type Half = [u32; HALF];
 /// Four parameters of two rows.
-pub const MAX_INPUTS: usize = 8;
+const MAX_INPUTS: usize = 8;
 
 pub struct Operands {
-    enabled: Scalar,
-    wave_lanes: u64,
+    /// The first of the two slots that hold the enabled lanes, and lanes that are enabled anyway.
+    mask_slot: u8,
+    always: u32,
+    halves: usize,
     /// In bytes from the start of the vector file.
     outputs: [usize; 3],
     inputs: [Input; MAX_INPUTS],
@@ -30,7 +32,8 @@ struct Input {
 }
 
 impl Operands {
-    /// Makes the emitter's block reserve every register that is named.
+    /// Makes the emitter's block reserve every register that is named. `enabled` is all lanes, or a
+    /// mask in the scalar file.
     pub fn new(
         emitter: &mut Emitter,
         values: &[Value],
@@ -60,41 +63,74 @@ impl Operands {
             *input = fixed(&constants[constants.len() - 1]);
         }
         let outputs = std::array::from_fn(|n| results.get(n).copied().map_or(0, &mut offset_of));
-        let wave_lanes = u64::MAX >> (LANES - emitter.variant.lanes());
-        Operands { enabled, wave_lanes, outputs, inputs, _constants: constants }
+        let (mask_slot, always) = match enabled.dword(0) {
+            Ok(slot) => (slot, 0),
+            Err(lanes) => (slot::EXEC, lanes),
+        };
+        let halves = emitter.variant.lanes() / HALF;
+        debug_assert!(halves == 1 || always == u32::MAX || enabled.dword(1) == Ok(mask_slot + 1));
+        Operands { mask_slot, always, halves, outputs, inputs, _constants: constants }
     }
 
+    /// The first half of each row.
     #[inline(always)]
-    pub fn lanes(&self, wave: &Wave) -> u64 {
-        self.enabled.read(wave) & self.wave_lanes
-    }
-
-    #[inline(always)]
-    pub fn inputs<'a>(&'a self, wave: &'a mut Wave, half: usize) -> [&'a Half; MAX_INPUTS] {
-        let (file, start) = (wave.first_row().expose_provenance(), half % 2 * size_of::<Half>());
-        let [a, b, c, d, e, f, g, h] = &self.inputs;
-        macro_rules! halves {
-            ($($input:ident)*) => {
-                // SAFETY: each is a row of `self`, or one that the wave has reserved for this block.
-                unsafe { [$(&*std::ptr::with_exposed_provenance((file & $input.file) + $input.offset + start)),*] }
-            };
+    pub fn bind<'a>(&'a self, wave: &'a mut Wave) -> Halves<'a> {
+        let file = wave.first_row();
+        let mut inputs = [0; MAX_INPUTS];
+        for (address, input) in inputs.iter_mut().zip(&self.inputs) {
+            *address = (file.expose_provenance() & input.file) + input.offset;
         }
-        halves!(a b c d e f g h)
+        let [a, b, c] = self.outputs;
+        Halves {
+            inputs,
+            outputs: [
+                file.wrapping_byte_add(a),
+                file.wrapping_byte_add(b),
+                file.wrapping_byte_add(c),
+            ],
+            masks: &wave.scalars[usize::from(self.mask_slot)..],
+            always: self.always,
+            half: 0,
+            count: self.halves,
+        }
+    }
+}
+
+/// The same half of each of a kernel's rows, in a wave that has reserved them for the block.
+pub struct Halves<'a> {
+    inputs: [usize; MAX_INPUTS],
+    outputs: [*mut Row; 3],
+    masks: &'a [u32],
+    always: u32,
+    half: usize,
+    count: usize,
+}
+
+impl Halves<'_> {
+    /// The next half, if the wave has one.
+    #[inline(always)]
+    pub fn next(self) -> Option<Self> {
+        let half = self.half + 1;
+        if half == self.count { None } else { Some(Halves { half, ..self }) }
     }
 
-    /// Writes the lanes in `mask` to a half of an output.
     #[inline(always)]
-    pub fn put<V: Vector>(
-        &self,
-        wave: &mut Wave,
-        output: usize,
-        half: usize,
-        lanes: &Half,
-        mask: u32,
-    ) {
-        let offset = self.outputs[output] + half % 2 * size_of::<Half>();
-        // SAFETY: the wave has reserved this row for the block, and is borrowed.
-        let to = unsafe { &mut *wave.first_row().byte_add(offset).cast::<[[u32; CHUNK]; 2]>() };
+    pub fn enabled(&self) -> u32 {
+        // SAFETY: there are two halves at most, and the scalar file goes on after its last slot.
+        self.always | unsafe { *self.masks.get_unchecked(self.half) }
+    }
+
+    #[inline(always)]
+    pub fn input(&self, index: usize) -> &Half {
+        // SAFETY: it is a row of the operands or of the wave, and `put` cannot run meanwhile.
+        unsafe { &*std::ptr::with_exposed_provenance::<Half>(self.inputs[index]).add(self.half) }
+    }
+
+    /// Writes the lanes in `mask` to an output.
+    #[inline(always)]
+    pub fn put<V: Vector>(&mut self, output: usize, lanes: &Half, mask: u32) {
+        // SAFETY: it is a row of the wave, which is borrowed.
+        let to = unsafe { &mut *self.outputs[output].cast::<[[u32; CHUNK]; 2]>().add(self.half) };
         let from = lanes.as_chunks().0;
         let (mut low, mut high) = (V::new(from[0]), V::new(from[1]));
         if mask != u32::MAX {

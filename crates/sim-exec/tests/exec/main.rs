@@ -13,3 +13,4 @@ mod memory;
 mod rdna_memory;
 mod rdna_vector;
 mod scheduling;
+mod whole_waves;
