@@ -2,6 +2,7 @@
 
 mod alu;
 mod control;
+mod float;
 mod hardware;
 mod operand;
 
@@ -11,8 +12,11 @@ pub use self::operand::{Scalar, Target, slot_of};
 use crate::step::{Emitter, Lowered};
 
 pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
-    match alu::operation(instruction.opcode) {
-        Some(operation) => alu::lower(emitter, instruction, operation),
-        None => control::lower(emitter, instruction),
+    if let Some(operation) = alu::operation(instruction.opcode) {
+        alu::lower(emitter, instruction, operation)
+    } else if let Some(operation) = float::operation(instruction.opcode) {
+        float::lower(emitter, instruction, operation)
+    } else {
+        control::lower(emitter, instruction)
     }
 }

@@ -61,18 +61,18 @@ fn max<T: Float, const LENIENT: bool>(a: T, b: T) -> T {
 }
 
 #[inline(always)]
-fn quiet<T: Float>(value: T) -> T {
+pub fn quiet<T: Float>(value: T) -> T {
     if value.is_nan() { value.quieted() } else { value }
 }
 
 /// IEEE 754's `minimum`, which passes any NaN on.
 #[inline(always)]
-fn minimum<T: Float>(a: T, b: T) -> T {
+pub fn minimum<T: Float>(a: T, b: T) -> T {
     unless_nan(a, b, a.least(b))
 }
 
 #[inline(always)]
-fn maximum<T: Float>(a: T, b: T) -> T {
+pub fn maximum<T: Float>(a: T, b: T) -> T {
     unless_nan(a, b, a.greatest(b))
 }
 

@@ -98,7 +98,7 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
 
 /// An inexact sum gets an odd last bit, so that narrowing it to f16 rounds as the exact one would.
 #[inline(always)]
-fn fma_for_f16(a: f32, b: f32, c: f32) -> f32 {
+pub fn fma_for_f16(a: f32, b: f32, c: f32) -> f32 {
     // The product of two f16 is exact in an f32, and so is the error of a sum.
     let product = a * b;
     let sum = product + c;

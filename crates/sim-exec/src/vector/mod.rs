@@ -24,11 +24,14 @@ use rocspec_isa::{Detail, Encoding, Instruction, Location, Opcode, Operand, Sele
 
 use self::dataflow::Pending;
 pub use self::dataflow::{Value, identity};
+pub use self::extremum::{maximum, minimum, quiet};
+pub use self::float::fma_for_f16;
 use self::kernel::Kernel;
 pub use self::kernel::kernel;
 use self::modifiers::{Source, finish_float, place};
 pub use self::modifiers::{extract, insert};
-pub use self::number::{Float, bf16_to_f32, f16_to_f32, f32_to_bf16, f32_to_f16};
+pub use self::number::{Float, bf16_to_f32, f16_to_f32, f32_to_bf16, f32_to_f16, flushed_f16};
+pub use self::rounding::{NEAREST, TOWARDS_ZERO, fma32, to_f16, to_f32};
 use crate::scalar::{Scalar, Target};
 use crate::step::{Emitter, Lowered, Unimplemented};
 use crate::wave::Register;

@@ -69,14 +69,14 @@ pub fn to_f16(value: f32, direction: u32) -> u16 {
 }
 
 #[inline(never)]
-fn to_f32(value: f64, direction: u32) -> f32 {
+pub fn to_f32(value: f64, direction: u32) -> f32 {
     let nearest = value as f32;
     let step = correction(nearest.into(), value - f64::from(nearest), direction);
     f32::from_bits(nearest.to_bits().wrapping_add_signed(step.into()))
 }
 
 #[inline(never)]
-fn fma32(a: f32, b: f32, c: f32, direction: u32) -> f32 {
+pub fn fma32(a: f32, b: f32, c: f32, direction: u32) -> f32 {
     to_f32(fma64(a.into(), b.into(), c.into(), direction), direction)
 }
 

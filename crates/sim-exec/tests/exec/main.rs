@@ -12,5 +12,6 @@ mod matrices;
 mod memory;
 mod rdna_memory;
 mod rdna_vector;
+mod scalar;
 mod scheduling;
 mod whole_waves;
