@@ -27,6 +27,17 @@ pub struct KernelDescriptor {
     pub preload_first_dword: u16,
 }
 
+/// The registers that the hardware allocates to a kernel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Registers {
+    /// Vector registers for each lane.
+    pub vgprs: u32,
+    /// Accumulation registers for each lane.
+    pub accum_vgprs: u32,
+    /// Scalar registers for each wave.
+    pub sgprs: u32,
+}
+
 /// A value that a kernel can ask for in its first scalar registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UserSgpr {
@@ -143,17 +154,33 @@ impl KernelDescriptor {
         (self.rsrc1 >> 12) as u8
     }
 
+    /// All three counts on `target`, which is any card's architecture and need not be an [`Arch`].
+    pub fn registers(&self, target: &str) -> Registers {
+        let like = if target.starts_with("gfx1") { Arch::Gfx1100 } else { Arch::Gfx942 };
+        let has_one_file = ["gfx90a", "gfx94", "gfx95"].iter().any(|name| target.starts_with(name));
+        let (vgprs, accum_vgprs) = if like.is_rdna() || has_one_file {
+            (self.vgpr_count(like), self.agpr_count(like))
+        } else {
+            (4 * self.vgpr_blocks(), 0)
+        };
+        Registers { vgprs, accum_vgprs, sgprs: self.sgpr_count(like) }
+    }
+
+    fn vgpr_blocks(&self) -> u32 {
+        (self.rsrc1 & 0x3f) + 1
+    }
+
     /// The vector registers allocated to each lane, without accumulation registers.
     pub fn vgpr_count(&self, arch: Arch) -> u32 {
         match arch {
             Arch::Gfx90a | Arch::Gfx942 => ((self.rsrc3 & 0x3f) + 1) * 4,
-            Arch::Gfx1100 | Arch::Gfx1201 => ((self.rsrc1 & 0x3f) + 1) * 256 / self.wave_size(arch),
+            Arch::Gfx1100 | Arch::Gfx1201 => self.vgpr_blocks() * 256 / self.wave_size(arch),
         }
     }
 
     /// The accumulation registers allocated to each lane: the rest of its share of the file.
     pub fn agpr_count(&self, arch: Arch) -> u32 {
-        let both = if arch.is_rdna() { 0 } else { ((self.rsrc1 & 0x3f) + 1) * 8 };
+        let both = if arch.is_rdna() { 0 } else { self.vgpr_blocks() * 8 };
         both.saturating_sub(self.vgpr_count(arch))
     }
 

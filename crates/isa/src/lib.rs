@@ -27,7 +27,7 @@ mod vector;
 
 pub use arch::{Arch, UnknownArch};
 pub use decode::{DecodeError, decode, decode_for_wave};
-pub use descriptor::{KernelDescriptor, UserSgpr};
+pub use descriptor::{KernelDescriptor, Registers, UserSgpr};
 pub use instruction::{CachePolicy, Detail, Encoding, Instruction, Memory, Modifiers, OutputScale};
 pub use opcode::Opcode;
 pub use operand::{InlineFloat, Location, Operand, Special, Type};

@@ -1,11 +1,12 @@
 //! Machine code: a code object, alone or inside a program, a library or an offload bundle.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use memchr::memmem;
 use object::elf::{ELFMAG, EM_AMDGPU};
 use object::{File, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
-use rocspec_isa::{Arch, decode};
+use rocspec_isa::{Arch, KernelDescriptor, decode_for_wave};
 
 use super::debug_lines::DebugLines;
 use super::{Source, choose, drop_padding, target_in};
@@ -78,12 +79,17 @@ impl CodeObject<'_> {
                 debug.as_ref()?.frames(address).iter().map(ToString::to_string).collect();
             (!frames.is_empty()).then(|| Arc::from(frames.join(" -> ")))
         };
+        let wave_sizes = self.wave_sizes(arch);
+        // A function that is no kernel has the wave size of the kernels that call it.
+        let otherwise = wave_sizes.values().next().copied().unwrap_or(arch.wave_size());
         for Function { name, mut address, code } in self.functions()? {
+            let wave_size = name.as_deref().and_then(|name| wave_sizes.get(name));
+            let wave_size = wave_size.copied().unwrap_or(otherwise);
             let words: Vec<_> =
                 code.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
             let mut rest = &words[..];
             while !rest.is_empty() {
-                let instruction = decode(arch, rest).map_err(|error| {
+                let instruction = decode_for_wave(arch, wave_size, rest).map_err(|error| {
                     format!(
                         "{}, address {address:#x}: {error}",
                         name.as_deref().unwrap_or("its code")
@@ -103,6 +109,18 @@ impl CodeObject<'_> {
             drop_padding(lines);
         }
         Ok(())
+    }
+
+    /// The wave size of each kernel, by name.
+    fn wave_sizes(&self, arch: Arch) -> BTreeMap<&str, u32> {
+        let symbols = self.file.symbols().chain(self.file.dynamic_symbols());
+        let sizes = symbols.filter_map(|symbol| {
+            let kernel = symbol.name().ok()?.strip_suffix(".kd")?;
+            let section = self.file.section_by_index(symbol.section_index()?).ok()?;
+            let bytes = section.data_range(symbol.address(), symbol.size()).ok()??;
+            Some((kernel, KernelDescriptor::parse(bytes.try_into().ok()?).wave_size(arch)))
+        });
+        sizes.collect()
     }
 
     fn functions(&self) -> Result<Vec<Function<'_>>, String> {

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hsa_sys::{Executable, LoaderTable, Status, Symbol, info};
-use rocspec_isa::{Arch, KernelDescriptor};
+use rocspec_isa::{KernelDescriptor, Registers};
 use rocspec_record::{KernelSymbol, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,8 +17,6 @@ use crate::recorder;
 
 /// How the variables begin through which OpenMP's runtime sets a device up.
 const OPENMP_VARIABLES: &[u8] = b"__omp_rtl_";
-/// The bit of a descriptor's properties that asks for waves of 32 lanes.
-const WAVE32: u16 = 1 << 10;
 
 /// The symbols of every executable that was frozen.
 #[derive(Default)]
@@ -51,7 +49,7 @@ impl Symbols {
         );
         let registers = symbol.and_then(|symbol| {
             let device = session.agents.get(runtime.symbol_info(symbol, info::SYMBOL_AGENT))?;
-            Some(Registers::of(&descriptor(runtime, object)?, &device.name))
+            Some(descriptor(runtime, object)?.registers(&device.name))
         });
         let Registers { vgprs, accum_vgprs, sgprs } = registers.unwrap_or_default();
         let symbol = KernelSymbol { id, name: &name, vgprs, accum_vgprs, sgprs };
@@ -121,49 +119,5 @@ fn descriptor(runtime: &Runtime, object: u64) -> Option<KernelDescriptor> {
         );
         loader.query_host_address?(object as *const c_void, &mut host);
         host.cast::<[u8; KernelDescriptor::SIZE]>().as_ref().map(KernelDescriptor::parse)
-    }
-}
-
-/// The registers that the hardware allocates to a kernel.
-#[derive(Debug, Default, PartialEq, Eq)]
-struct Registers {
-    vgprs: u32,
-    accum_vgprs: u32,
-    sgprs: u32,
-}
-
-impl Registers {
-    /// `target` is any card's architecture, not only one that the decoder knows.
-    fn of(descriptor: &KernelDescriptor, target: &str) -> Self {
-        let vgpr_blocks = (descriptor.rsrc1 & 0x3f) + 1;
-        // Every gfx9 counts scalar registers alike, and from gfx90a on vector registers too.
-        let gfx9 = Arch::Gfx942;
-        if ["gfx90a", "gfx94", "gfx95"].iter().any(|family| target.starts_with(family)) {
-            let (vgprs, accum_vgprs) = (descriptor.vgpr_count(gfx9), descriptor.agpr_count(gfx9));
-            Self { vgprs, accum_vgprs, sgprs: descriptor.sgpr_count(gfx9) }
-        } else if target.starts_with("gfx1") {
-            let block = if descriptor.properties & WAVE32 == 0 { 4 } else { 8 };
-            Self { vgprs: vgpr_blocks * block, accum_vgprs: 0, sgprs: 128 }
-        } else {
-            Self { vgprs: vgpr_blocks * 4, accum_vgprs: 0, sgprs: descriptor.sgpr_count(gfx9) }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_family_counts_registers_in_its_own_blocks() {
-        let mut descriptor = KernelDescriptor::parse(&[0; KernelDescriptor::SIZE]);
-        (descriptor.rsrc1, descriptor.rsrc3, descriptor.properties) = (2 << 6 | 1, 2, WAVE32);
-        let count = |target| {
-            let Registers { vgprs, accum_vgprs, sgprs } = Registers::of(&descriptor, target);
-            [vgprs, accum_vgprs, sgprs]
-        };
-        assert_eq!(count("gfx950"), [12, 4, 32]);
-        assert_eq!(count("gfx906"), [8, 0, 32]);
-        assert_eq!(count("gfx1100"), [16, 0, 128]);
     }
 }

@@ -6,7 +6,10 @@ use rocspec_isa::{Instruction, Opcode, Operand, Type};
 
 use super::{Scalar, Target};
 use crate::step::{Emitter, Lowered};
-use crate::vector::{Float, NEAREST, TOWARDS_ZERO, f16_to_f32, f32_to_f16, flushed_f16, fma_for_f16, fma32, maximum, minimum, quiet, to_f16, to_f32};
+use crate::vector::{
+    Float, NEAREST, TOWARDS_ZERO, f16_to_f32, f32_to_f16, flushed_f16, fma_for_f16, fma32, maximum,
+    minimum, quiet, to_f16, to_f32,
+};
 use crate::wave::{Variant, Wave};
 
 /// A function of up to three sources. An integer travels as the f32 that has its bits.

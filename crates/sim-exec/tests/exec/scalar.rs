@@ -70,14 +70,18 @@ fn integers_of_64_bits_carry_and_leave_scc_alone() {
     let wide = |name: &str, then: &str| {
         format!("s_mov_b64 s[6:7], 0xffffffff; s_cmp_eq_u32 0, 0; s_{name} s[8:9], s[6:7]{then}")
     };
-    check(Gfx1201, 32, &[
-        (wide("add_nc_u64", ", 2; s_mov_b32 s10, s9"), 1),
-        (wide("sub_nc_u64", ", -1; s_mov_b32 s10, s9"), 1),
-        (wide("mul_u64", ", s[6:7]; s_mov_b32 s10, s9"), 0xffff_fffe),
-        (wide("sub_nc_u64", ", s[6:7]; s_cselect_b32 s10, 1, 2"), 1),
-        (with(0x1111_2222, 0x3333_4444, "s_pack_hl_b32_b16 s10, s4, s5"), 0x4444_1111),
-        (with(u32::MAX, 1, "s_add_co_u32 s6, s4, s5; s_add_co_ci_u32 s10, 3, 4"), 8),
-    ]);
+    check(
+        Gfx1201,
+        32,
+        &[
+            (wide("add_nc_u64", ", 2; s_mov_b32 s10, s9"), 1),
+            (wide("sub_nc_u64", ", -1; s_mov_b32 s10, s9"), 1),
+            (wide("mul_u64", ", s[6:7]; s_mov_b32 s10, s9"), 0xffff_fffe),
+            (wide("sub_nc_u64", ", s[6:7]; s_cselect_b32 s10, 1, 2"), 1),
+            (with(0x1111_2222, 0x3333_4444, "s_pack_hl_b32_b16 s10, s4, s5"), 0x4444_1111),
+            (with(u32::MAX, 1, "s_add_co_u32 s6, s4, s5; s_add_co_ci_u32 s10, 3, 4"), 8),
+        ],
+    );
 }
 
 #[test]
@@ -153,17 +157,21 @@ fn float_comparisons_treat_a_nan_as_their_names_say() {
 #[test]
 fn the_mode_decides_rounding_and_denormals() {
     let (one, tiny) = (single(1.0), single(1e-20));
-    check(Gfx1201, 32, &[
-        (with(1, 2, "s_add_f32 s10, s4, s5"), 3),
-        (with(1, 2, "s_denorm_mode 12; s_add_f32 s10, s4, s5"), 0),
-        (with(1, 2, "s_add_f16 s10, s4, s5"), 3),
-        (with(1, 2, "s_denorm_mode 3; s_add_f16 s10, s4, s5"), 0),
-        (with(one, tiny, "s_round_mode 1; s_add_f32 s10, s4, s5"), one + 1),
-        (with(0x3c00, 1, "s_denorm_mode 15; s_add_f16 s10, s4, s5"), 0x3c00),
-        (with(0x3c00, 1, "s_round_mode 14; s_sub_f16 s10, s4, s5"), 0x3bff),
-        (with(u32::MAX, 0, "s_cvt_f32_u32 s10, s4"), single(4_294_967_040.0)),
-        ("s_getreg_b32 s10, hwreg(HW_REG_MODE, 0, 8)".into(), 0xfe),
-    ]);
+    check(
+        Gfx1201,
+        32,
+        &[
+            (with(1, 2, "s_add_f32 s10, s4, s5"), 3),
+            (with(1, 2, "s_denorm_mode 12; s_add_f32 s10, s4, s5"), 0),
+            (with(1, 2, "s_add_f16 s10, s4, s5"), 3),
+            (with(1, 2, "s_denorm_mode 3; s_add_f16 s10, s4, s5"), 0),
+            (with(one, tiny, "s_round_mode 1; s_add_f32 s10, s4, s5"), one + 1),
+            (with(0x3c00, 1, "s_denorm_mode 15; s_add_f16 s10, s4, s5"), 0x3c00),
+            (with(0x3c00, 1, "s_round_mode 14; s_sub_f16 s10, s4, s5"), 0x3bff),
+            (with(u32::MAX, 0, "s_cvt_f32_u32 s10, s4"), single(4_294_967_040.0)),
+            ("s_getreg_b32 s10, hwreg(HW_REG_MODE, 0, 8)".into(), 0xfe),
+        ],
+    );
 }
 
 #[test]
@@ -187,11 +195,15 @@ fn clocks_and_hardware_registers_are_read() {
 
 #[test]
 fn m0_moves_a_registers_number() {
-    check(Gfx1100, 32, &[
-        ("s_mov_b32 s104, 7; s_mov_b32 m0, 100; s_movrels_b32 s10, s4", 7),
-        ("s_mov_b32 m0, 6; s_movreld_b32 s4, 9", 9),
-        ("s_mov_b32 s7, 5; s_mov_b32 m0, 0x20003; s_movrelsd_2_b32 s8, s4", 5),
-    ]);
+    check(
+        Gfx1100,
+        32,
+        &[
+            ("s_mov_b32 s104, 7; s_mov_b32 m0, 100; s_movrels_b32 s10, s4", 7),
+            ("s_mov_b32 m0, 6; s_movreld_b32 s4, 9", 9),
+            ("s_mov_b32 s7, 5; s_mov_b32 m0, 0x20003; s_movrelsd_2_b32 s8, s4", 5),
+        ],
+    );
 }
 
 #[test]
@@ -200,10 +212,13 @@ fn hints_and_waits_do_nothing_and_an_interrupt_reaches_the_driver() {
         (Gfx1100, "s_waitcnt 0; s_waitcnt_vscnt null, 0; s_set_inst_prefetch_distance 1"),
         (Gfx1201, "s_wait_loadcnt_dscnt 0; s_wait_kmcnt 0; s_wait_storecnt 0; s_wait_alu 0"),
     ] {
-        let kernel = Kernel::on(arch, &format!(
+        let kernel = Kernel::on(
+            arch,
+            &format!(
             "s_mov_b32 m0, 77; s_clause 1; s_delay_alu 1; {waits}; s_sendmsg sendmsg(MSG_INTERRUPT)
              s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"
-        ));
+        ),
+        );
         let gpu = Gpu::new(&kernel, &[], Simd::detect(), 1);
         finish(&mut gpu.dispatch(&kernel).expect("it starts")).expect("it ends");
         assert_eq!(*gpu.memory.interrupts.lock().expect("no panic"), [77]);
