@@ -1,4 +1,4 @@
-//! Refuses sources from a register file that their opcode cannot read.
+//! Refuses operands in a register file that their opcode cannot reach.
 
 use super::Result;
 use super::reader::invalid;
@@ -7,22 +7,23 @@ use crate::{Detail, Encoding, Instruction, Location, Operand, Special, Type};
 
 pub(super) fn check(row: &Row, instruction: &Instruction) -> Result<()> {
     // Of the instructions with a scalar result, only the transcendentals cannot write EXEC.
-    let is_exec =
-        |dst: Operand| matches!(dst.location, Location::Special(Special::ExecLo | Special::ExecHi));
-    if row.has(Flag::ScalarDst) && row.has(Flag::Scalar0) && instruction.dst.is_some_and(is_exec) {
-        return invalid("register for this result", 126);
+    let spares_exec = row.has(Flag::ScalarDst) && row.has(Flag::Scalar0);
+    for result in instruction.dst.into_iter().chain(instruction.sdst) {
+        match result.location {
+            Location::Special(Special::LdsDirect) => return invalid("register for a result", 254),
+            _ if spares_exec && is_exec(result) => return invalid("register for this result", 126),
+            _ => {}
+        }
     }
-    if instruction.sdst.is_some_and(|mask| mask.location == Location::Special(Special::LdsDirect)) {
-        return invalid("register for a mask", 254);
-    }
-    match instruction
-        .sources()
-        .enumerate()
-        .find(|&(index, source)| !allows(row, instruction, index, source))
-    {
+    let mut sources = instruction.sources().enumerate();
+    match sources.find(|&(index, source)| !allows(row, instruction, index, source)) {
         Some((index, _)) => invalid("place for this kind of source", index as u32),
         None => Ok(()),
     }
+}
+
+fn is_exec(operand: Operand) -> bool {
+    matches!(operand.location, Location::Special(Special::ExecLo | Special::ExecHi))
 }
 
 fn allows(row: &Row, instruction: &Instruction, index: usize, source: Operand) -> bool {
@@ -43,11 +44,7 @@ fn allows(row: &Row, instruction: &Instruction, index: usize, source: Operand) -
         _ if has_dpp && matches!(source.location, Location::Literal(_)) => false,
         1 if has_dpp && row.has(Flag::DppVector1) => is_vector,
         2 if has_dpp && row.has(Flag::DppVector2) => is_vector,
-        _ if source.ty == Type::Mask => {
-            !is_vector
-                && !is_constant
-                && !matches!(source.location, Location::Special(Special::ExecLo | Special::ExecHi))
-        }
+        _ if source.ty == Type::Mask => !is_vector && !is_constant && !is_exec(source),
         2 if row.has(Flag::Matrix) && !row.has(Flag::Sparse) => {
             let is_null = source.location == Location::Special(Special::Null);
             is_vector

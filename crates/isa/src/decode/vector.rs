@@ -15,7 +15,7 @@ use crate::{
 const SDWA: u32 = 249;
 const DPP: u32 = 250;
 
-pub(super) fn vcc(r: &Reader) -> Operand {
+fn vcc(r: &Reader) -> Operand {
     Shape::new(Type::Mask, 1).in_wave(r.wave_size).at(Location::Special(Special::VccLo))
 }
 
@@ -28,15 +28,7 @@ pub(super) fn short(r: &mut Reader, encoding: Encoding) -> Result<Instruction> {
     };
     let (row, mut instruction) = r.begin(encoding, number)?;
     results(r, row, &mut instruction, 17)?;
-    for (index, &shape) in row.sources.iter().enumerate().take(row.named_sources()).skip(1) {
-        instruction.src[index] = Some(if shape.ty == Type::Mask {
-            vcc(r)
-        } else if row.has([Flag::Literal1, Flag::Literal2][index - 1]) {
-            r.literal(shape)?
-        } else {
-            vector(r.field(9, 8), shape, false)?
-        });
-    }
+    later_short_sources(r, row, &mut instruction, 9)?;
     match (r.field(0, 9), row.sources.first()) {
         (DPP, _) if row.has(Flag::Dpp) => dpp(r.widen()?, row, &mut instruction)?,
         (SDWA, _) if row.has(Flag::Sdwa) => sdwa(r.widen()?, row, &mut instruction)?,
@@ -46,6 +38,25 @@ pub(super) fn short(r: &mut Reader, encoding: Encoding) -> Result<Instruction> {
         (_, None) => {}
     }
     Ok(with_implied_sources(r, row, instruction))
+}
+
+/// The sources after the first of a short encoding, of which one is the register at bit `at`.
+pub(super) fn later_short_sources(
+    r: &mut Reader,
+    row: &Row,
+    instruction: &mut Instruction,
+    at: u32,
+) -> Result<()> {
+    for (index, &shape) in row.sources.iter().enumerate().take(row.named_sources()).skip(1) {
+        instruction.src[index] = Some(if shape.ty == Type::Mask {
+            vcc(r)
+        } else if row.has([Flag::Literal1, Flag::Literal2][index - 1]) {
+            r.literal(shape)?
+        } else {
+            vector(r.field(at, 8), shape, false)?
+        });
+    }
+    Ok(())
 }
 
 /// Looks up a VOP3 opcode. The short encodings' come first, with VOP1's at the numbers `vop1`.

@@ -1,8 +1,7 @@
 //! VOPD: two short vector instructions in one, for waves of 32.
 
-use super::vector::later_short_sources;
 use crate::decode::reader::{Reader, invalid, vector};
-use crate::decode::vector::with_implied_sources;
+use crate::decode::vector::{later_short_sources, with_implied_sources};
 use crate::decode::{DecodeError, Result};
 use crate::table::Row;
 use crate::{Detail, Dual, Encoding, Instruction, Opcode};

@@ -1,8 +1,10 @@
 //! RDNA's VOP1, VOP2, VOPC and VOP3, each of which may be followed by a literal or a DPP word.
 
 use super::{dual, packed};
-use crate::decode::reader::{Reader, invalid, vector};
-use crate::decode::vector::{begin_vop3, output_scale, results, vcc, with_implied_sources};
+use crate::decode::reader::{Reader, invalid};
+use crate::decode::vector::{
+    begin_vop3, later_short_sources, output_scale, results, with_implied_sources,
+};
 use crate::decode::{Result, dpp};
 use crate::table::{Flag, Row, Shape};
 use crate::{Detail, Encoding, Instruction, Location, Modifiers, Operand, Type};
@@ -63,25 +65,6 @@ fn dpp_signs(r: &mut Reader, row: &Row, modifiers: &mut Modifiers) {
             r.skip(at, 2);
         }
     }
-}
-
-/// The sources after the first of a short encoding, of which one is the register at bit `at`.
-pub(super) fn later_short_sources(
-    r: &mut Reader,
-    row: &Row,
-    instruction: &mut Instruction,
-    at: u32,
-) -> Result<()> {
-    for (index, &shape) in row.sources.iter().enumerate().take(row.named_sources()).skip(1) {
-        instruction.src[index] = Some(if shape.ty == Type::Mask {
-            vcc(r)
-        } else if row.has([Flag::Literal1, Flag::Literal2][index - 1]) {
-            r.literal(shape)?
-        } else {
-            vector(r.field(at, 8), shape, false)?
-        });
-    }
-    Ok(())
 }
 
 /// In the short encodings, the top bit of a 16-bit operand's register number means the high half.
