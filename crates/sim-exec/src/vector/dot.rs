@@ -1,27 +1,27 @@
 //! Sums over the parts of a dword: dot products, absolute differences and averages.
 
-use rocspec_isa::{Instruction, Opcode};
+use rocspec_isa::{Arch, Instruction, Opcode};
 
 use super::Operation;
 use super::dataflow::Value;
 use super::fp8::Format;
 use super::kernel::{Kernel, kernel};
-use super::number::{bf16_to_f32, f16_to_f32, f32_to_bf16, f32_to_f16, to_odd_f32};
+use super::number::{
+    Float, bf16_to_f32, f16_to_f32, f32_to_bf16, f32_to_f16, flushed_f16, to_odd_f32,
+};
 use crate::scalar::Scalar;
 use crate::step::{Emitter, Lowered, Unimplemented};
 
 pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
     use Opcode::*;
     Some(match opcode {
-        VDot2F32F16 | VDot2cF32F16 => {
-            kernel(|a: u32, b: u32, c: f32| of_halves(a, b, c, f16_to_f32) as f32)
-        }
         VDot2F32Bf16 => kernel(|a: u32, b: u32, c: f32| of_halves(a, b, c, bf16_to_f32) as f32),
         VDot2F16F16 => kernel(|a: u32, b: u32, c: u16| {
             f32_to_f16(to_odd_f32(of_halves(a, b, f16_to_f32(c), f16_to_f32)))
         }),
         VDot2Bf16Bf16 => kernel(|a: u32, b: u32, c: u16| {
-            f32_to_bf16(to_odd_f32(of_halves(a, b, bf16_to_f32(c), bf16_to_f32)))
+            let widen = |half: u16| bf16_to_f32(half).flushed();
+            f32_to_bf16(to_odd_f32(of_halves(a, b, widen(c), widen)).flushed())
         }),
         VDot2I32I16 | VDot2cI32I16 => kernel(wrapping::<16, true>),
         VDot2U32U16 => kernel(wrapping::<16, false>),
@@ -63,12 +63,27 @@ pub fn saturating(opcode: Opcode) -> Option<&'static Kernel> {
     })
 }
 
-/// The products whose two sources can be of different kinds.
-pub fn mixed(instruction: &Instruction) -> Option<Operation> {
+/// Dot products of floats ignore `clamp`. AMD's library relies on that, and always sets it.
+pub fn ignores_clamp(instruction: &Instruction) -> bool {
+    instruction.opcode.mnemonic().starts_with("v_dot")
+        && instruction.dst.is_some_and(|dst| dst.ty.is_float())
+}
+
+/// The products that the opcode alone does not settle.
+pub fn operation_of(instruction: &Instruction) -> Option<Operation> {
     use Opcode::*;
     let modifiers = instruction.modifiers;
     let setting = u32::from(modifiers.neg & 3) | u32::from(modifiers.clamp) << 2;
     Some(match instruction.opcode {
+        // Like its matrix products, gfx90a's know no denormals.
+        VDot2F32F16 | VDot2cF32F16 if instruction.arch == Arch::Gfx90a => {
+            Operation::of(kernel(|a: u32, b: u32, c: f32| {
+                of_halves(a, b, c.flushed(), |half| f16_to_f32(flushed_f16(half))) as f32
+            }))
+        }
+        VDot2F32F16 | VDot2cF32F16 => {
+            Operation::of(kernel(|a: u32, b: u32, c: f32| of_halves(a, b, c, f16_to_f32) as f32))
+        }
         VDot4I32Iu8 => Operation::with(kernel(of_either_sign::<8>), setting),
         VDot8I32Iu4 => Operation::with(kernel(of_either_sign::<4>), setting),
         VDot4F32Fp8Fp8 | VDot4F32Fp8Bf8 | VDot4F32Bf8Fp8 | VDot4F32Bf8Bf8 => {

@@ -42,6 +42,7 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
         return dual(emitter, &halves);
     }
     let instruction = &mut with_indexing(emitter, instruction)?;
+    instruction.modifiers.clamp &= !dot::ignores_clamp(instruction);
     match instruction.opcode {
         VNop | VClrexcp | VPipeflush => return Ok(()),
         VReadlaneB32 | VReadfirstlaneB32 => return cross_lane::read_lane(emitter, instruction),
@@ -115,7 +116,7 @@ impl Operation {
         plain
             .or_else(|| extremum::kernel_of(opcode, instruction.arch))
             .map(Self::of)
-            .or_else(|| dot::mixed(instruction))
+            .or_else(|| dot::operation_of(instruction))
             .ok_or(Unimplemented)
     }
 }

@@ -1,7 +1,8 @@
 //! What happens to a source before its kernel, and to the result after it.
 
 use rocspec_isa::{
-    Detail, Dpp, Encoding, Instruction, Opcode, Operand, OutputScale, Select, Type, Unused,
+    Detail, Dpp, Encoding, Instruction, Location, Opcode, Operand, OutputScale, Select, Type,
+    Unused,
 };
 
 use super::cross_lane;
@@ -72,7 +73,14 @@ impl Source {
             _ => {}
         }
         let is_vop3p = instruction.encoding == Encoding::Vop3p;
+        let repeats_constant = instruction.arch.is_rdna()
+            && matches!(
+                instruction.opcode,
+                VDot2cF32F16 | VDot2F16F16 | VDot2Bf16Bf16 | VDot2F32Bf16
+            )
+            && matches!(operand.location, Location::InlineInt(_) | Location::InlineFloat(_));
         match operand.ty {
+            Type::PackedF16 | Type::PackedBf16 if repeats_constant => source.halves = [false; 2],
             ty if ty.is_half() && has(modifiers.op_sel) => source.part = Select::Word(1),
             Type::PackedF16 | Type::PackedBf16 | Type::PackedInt16 if is_vop3p => {
                 source.halves = [has(modifiers.op_sel), has(modifiers.op_sel_hi)];

@@ -18,6 +18,7 @@ pub fn check_on(arch: Arch, cases: &[Case]) {
 /// The sources are in `v[2:3]`, `v[4:5]` and `v[6:7]`, and in `s[12:13]` to `s[16:17]`. The result
 /// is in `v[8:9]` after `epilogue`. It and `s[8:9]` start as zero.
 fn check_with(arch: Arch, epilogue: &str, cases: &[Case]) {
+    let data = if arch == Arch::Gfx90a { "s[4:5]" } else { "s[0:1]" };
     let mut source = String::new();
     for (index, (code, sources, _)) in cases.iter().enumerate() {
         let dwords = sources.iter().flat_map(|&value| [value as u32, (value >> 32) as u32]);
@@ -26,7 +27,7 @@ fn check_with(arch: Arch, epilogue: &str, cases: &[Case]) {
         }
         source += "v_mov_b32 v8, 0; v_mov_b32 v9, 0; s_mov_b64 s[8:9], 0;";
         source += &format!("{code}; {epilogue};");
-        source += &format!("v_mov_b32 v1, {}; global_store_dwordx2 v1, v[8:9], s[0:1];", 8 * index);
+        source += &format!("v_mov_b32 v1, {}; global_store_dwordx2 v1, v[8:9], {data};", 8 * index);
     }
     let data = Kernel::on(arch, &source).run(&vec![0; 2 * cases.len()]);
     let wrong: Vec<_> = (cases.iter().zip(data.chunks(2)))

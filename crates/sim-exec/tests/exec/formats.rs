@@ -1,6 +1,6 @@
 //! Rounding and denormal modes, gfx942's fp8, and the arithmetic made for graphics and video.
 
-use rocspec_isa::Arch::Gfx942;
+use rocspec_isa::Arch::{self, Gfx90a, Gfx942};
 
 use crate::arithmetic::{Case, check_on, d, f, i};
 
@@ -50,6 +50,20 @@ fn f16_and_f64_denormals_are_flushed_on_the_way_in_or_out() {
         ),
     ];
     check_on(Gfx942, CASES);
+}
+
+#[test]
+fn dot_products_of_floats_ignore_clamp() {
+    const CASES: &[Case] =
+        &[("v_dot2_f32_f16 v8, v2, v4, 2.0 clamp", &[0x4200_3c00, 0x4200_4200], f(14.0))];
+    Arch::ALL.into_iter().for_each(|arch| check_on(arch, CASES));
+}
+
+#[test]
+fn only_gfx90as_dot_products_flush_denormal_halves() {
+    const CODE: &str = "v_dot2_f32_f16 v8, v2, v4, 0";
+    check_on(Gfx90a, &[(CODE, &[0x8001, 0x0400], 0)]);
+    check_on(Gfx942, &[(CODE, &[0x8001, 0x0400], 0xac80_0000)]);
 }
 
 #[test]

@@ -80,6 +80,9 @@ fn both_generations() {
         ("v_dot2_f32_f16 v8, v2, v4, 0 op_sel:[1,0,0]", &[0x4000_3c00, 0x4200_4400], f(14.0)),
         ("v_dot2_f16_f16 v8, v2, v4, v6", &[0x4000_3c00, 0x4200_4400, 0x3c00], 0x4980),
         ("v_dot2_bf16_bf16 v8, v2, v4, v6", &[0x4000_3f80, 0x4040_4080, 0x3f80], 0x4130),
+        ("v_dot2_bf16_bf16 v8, v2, v4, 0", &[0x0040, 0x7f00], 0),
+        // An inline constant stands for both halves.
+        ("v_dot2_f16_f16 v8, v2, 2.0, 0", &[0x4000_3c00], 0x4600),
         ("s_mov_b32 m0, 2; v_movrels_b32 v8, v2", &[1, 9], 9),
         ("s_mov_b32 m0, 7; v_movreld_b32 v2, s12", &[5], 5 << 32),
         ("s_mov_b32 m0, 200; v_movreld_b32 v10, s12; v_movrels_b32 v8, v10", &[5], 5),
@@ -103,11 +106,14 @@ fn only_gfx12_passes_over_a_signalling_nan() {
 
 #[test]
 fn gfx11() {
-    const CASES: &[Case] = &[(
-        "v_dual_dot2acc_f32_f16 v8, v2, v4 :: v_dual_mov_b32 v9, v4",
-        &[0x4000_3c00, 0x4200],
-        0x4200 << 32 | f(3.0),
-    )];
+    const CASES: &[Case] = &[
+        ("v_dot2acc_f32_f16 v8, 1.0, v2", &[0x4000_3c00], f(3.0)),
+        (
+            "v_dual_dot2acc_f32_f16 v8, v2, v4 :: v_dual_mov_b32 v9, v4",
+            &[0x4000_3c00, 0x4200],
+            0x4200 << 32 | f(3.0),
+        ),
+    ];
     check_on(Gfx1100, CASES);
 }
 
