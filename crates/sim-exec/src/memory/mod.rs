@@ -57,6 +57,7 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
         instruction.memory().filter(|it| !it.gds && !it.with_status).ok_or(Unimplemented)?;
     match instruction.opcode {
         DsSwizzleB32 | DsPermuteB32 | DsBpermuteB32 => permute::lower(emitter, instruction),
+        GlobalLoadTrB128 => permute::load_transposed(emitter, instruction, memory),
         DsAppend => lds::count_lanes(emitter, instruction, memory, |old, n, _| old + n),
         DsConsume => {
             lds::count_lanes(emitter, instruction, memory, |old, n, _| old.wrapping_sub(n))

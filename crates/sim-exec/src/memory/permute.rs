@@ -1,8 +1,10 @@
-//! The DS instructions that move data between lanes and touch no memory. What comes from an
-//! inactive lane, or from none, is zero.
+//! Moves between lanes that the memory units make: the DS instructions that touch no memory, and
+//! gfx12's transposing load. What comes from an inactive lane, or from none, is zero.
 
-use rocspec_isa::{Arch, Instruction, Opcode};
+use rocspec_isa::{Arch, Instruction, Memory, Opcode};
 
+use super::address_of;
+use super::transfer::Transfer;
 use crate::scalar::Scalar;
 use crate::step::{Emitter, Lowered, Unimplemented};
 use crate::wave::{LANES, Row, lanes_of};
@@ -32,6 +34,37 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
             }
         }
         context.commit(wave, &[dst], exec);
+    });
+    Ok(())
+}
+
+/// Each group of 8 lanes loads 8 x 8 halves, a row for each lane, and each lane gets a column.
+pub fn load_transposed(
+    emitter: &mut Emitter,
+    instruction: &Instruction,
+    memory: &Memory,
+) -> Lowered {
+    if emitter.variant.lanes() == LANES {
+        return Err(Unimplemented);
+    }
+    let address = address_of(emitter, instruction.encoding, memory)?;
+    let (data, dst) = (emitter.temporaries(4), emitter.register(instruction.dst)?);
+    let coherent = memory.cache.sc0 || memory.cache.sc1;
+    emitter.load(Transfer { address, data, coherent }, 16)?;
+    emitter.effect(move |wave, _| {
+        let exec = Scalar::EXEC.read(wave);
+        for lane in lanes_of(exec) {
+            for dword in 0..4 {
+                let loaded = wave.row(data.plus(lane % 8 / 2));
+                let half = |from: usize| match exec >> from & 1 {
+                    0 => 0,
+                    _ => loaded[from] >> (lane % 2 * 16) & 0xffff,
+                };
+                let first = lane / 8 * 8 + 2 * dword;
+                let pair = half(first + 1) << 16 | half(first);
+                wave.row_mut(dst.plus(dword))[lane] = pair;
+            }
+        }
     });
     Ok(())
 }

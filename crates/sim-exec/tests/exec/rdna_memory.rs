@@ -67,6 +67,16 @@ fn a_permute_wraps_around_at_32_lanes_except_in_gfx1201s_wave_of_64() {
 }
 
 #[test]
+fn a_transposing_load_turns_blocks_of_8_by_8_halves() {
+    let source = "v_lshlrev_b32 v1, 4, v0; global_load_tr_b128 v[2:5], v1, s[0:1]
+         global_store_b128 v1, v[2:5], s[0:1]";
+    let halves =
+        |at: fn(u32) -> u32| Vec::from_iter((0..128).map(|n| at(2 * n + 1) << 16 | at(2 * n)));
+    let found = Kernel::on(Gfx1201, source).run(&halves(|n| n));
+    assert_eq!(found, halves(|n| n / 64 * 64 + n % 8 * 8 + n / 8 % 8));
+}
+
+#[test]
 fn scratch_adds_both_registers_and_halves_are_kept() {
     for arch in BOTH {
         let source = "s_mov_b32 s8, 16; v_mov_b32 v3, 8; v_mov_b32 v5, v0; v_mov_b32 v2, 7
