@@ -28,3 +28,4 @@ pub use launch::Launch;
 pub use memory::{LDS_APERTURE, SCRATCH_APERTURE};
 pub use observe::{Access, AccessKind, GroupObserver, Moment, Observer, Place, WorkGroup};
 pub use schedule::{Dispatch, Executor, Progress};
+pub use step::runs;

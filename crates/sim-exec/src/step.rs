@@ -159,6 +159,13 @@ impl Emitter {
     }
 }
 
+/// Whether the interpreter has a meaning for this form of an instruction.
+pub fn runs(instruction: &Instruction) -> bool {
+    let mut wave = Wave::new();
+    wave.is_wave32 = instruction.arch.wave_size() == 32;
+    Emitter::new(Simd::BASELINE, Variant::of(&wave), 0).lower(instruction).is_ok()
+}
+
 fn reaches_exec_hi(operand: Operand) -> bool {
     slot_of(operand).is_ok_and(|first| first + operand.dwords == slot::EXEC + 2)
 }

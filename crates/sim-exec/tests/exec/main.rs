@@ -10,6 +10,7 @@ mod gpu;
 mod lanes;
 mod matrices;
 mod memory;
+mod opcodes;
 mod rdna_memory;
 mod rdna_vector;
 mod scalar;
