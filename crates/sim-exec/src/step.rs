@@ -7,7 +7,7 @@ use rocspec_isa::{Encoding, Instruction, Operand};
 use crate::host::{Routine, Routines, Step};
 use crate::memory::{GlobalMemory, GlobalSync, Lds};
 use crate::observe::Watch;
-use crate::scalar::{Scalar, slot_of};
+use crate::scalar::{Scalar, Signals, slot_of};
 use crate::wave::{LANES, Register, Row, Variant, Wave, lanes_of, slot};
 use crate::{Cause, Simd, memory, scalar, vector};
 
@@ -39,6 +39,7 @@ pub struct Context {
     pub global: GlobalMemory,
     pub global_sync: Arc<GlobalSync>,
     pub lds: Lds,
+    pub signals: Signals,
     /// Counts, within a turn, what a wave would do if it were waiting for someone else's store.
     pub polls: u32,
     /// The observers of the running work-group.

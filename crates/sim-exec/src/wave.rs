@@ -78,6 +78,8 @@ pub mod slot {
     pub const ZERO: u8 = 133;
     /// Never read.
     pub const DISCARD: u8 = 134;
+    /// The exception flags of `TRAPSTS`, as the kernel last wrote them.
+    pub const EXCEPTIONS: u8 = 135;
     /// A pair for the lanes that the current instruction acts on, where they are not EXEC.
     pub const ENABLED: u8 = 136;
     pub const COUNT: usize = 138;

@@ -2,14 +2,13 @@
 
 use rocspec_isa::{Instruction, Opcode};
 
-use super::{Scalar, Target, hardware, slot_of};
+use super::{Scalar, Target, barrier, hardware, slot_of};
 use crate::Cause;
 use crate::step::{Context, Emitter, Lowered, Stop, Unimplemented};
 use crate::wave::{Status, Variant, Wave, slot};
 
 /// `__builtin_debugtrap`, which a wave ignores when no debugger is attached.
 const DEBUG_TRAP: u8 = 3;
-const WORK_GROUP_BARRIER: i32 = -1;
 
 pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
     use Opcode::*;
@@ -52,12 +51,16 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
         SCbranchExecz => branch(emitter, Scalar::EXEC, false, label),
         SCbranchExecnz => branch(emitter, Scalar::EXEC, true, label),
 
-        SEndpgm => end_block_with(emitter, |wave| wave.status = Status::Ended),
+        SEndpgm => {
+            emitter.ends_block = true;
+            emitter.effect(|wave, context| {
+                wave.status = Status::Ended;
+                context.signals.leave();
+            });
+        }
         SBarrier => end_block_with(emitter, |wave| wave.status = Status::AtBarrier),
-        // The wait is the whole barrier: a wave that has come so far has signalled.
-        SBarrierSignal if source.dword(0) == Err(WORK_GROUP_BARRIER as u32) => {}
-        SBarrierWait if immediate == WORK_GROUP_BARRIER as u16 => {
-            end_block_with(emitter, |wave| wave.status = Status::AtBarrier);
+        SBarrierSignal | SBarrierSignalIsfirst | SBarrierWait | SGetBarrierState => {
+            return barrier::lower(emitter, instruction, source, target);
         }
         SSleep | SSleepVar => emitter.effect(|_, context| context.polls += Context::POLL_LIMIT),
         STrap if immediate as u8 == DEBUG_TRAP => {}

@@ -61,9 +61,11 @@ impl Register {
         use Arch::*;
         Ok(match (id, arch) {
             (1, _) => Register::Mode,
-            // `TRAPSTS`, and the exception flags and enables that RDNA 4 has in its place: no
-            // exception is recorded.
-            (3, Gfx90a | Gfx942 | Gfx1100) | (17..=19, Gfx1201) => Register::Fixed(0),
+            // `TRAPSTS`, which LLVM 19 names on RDNA 4 too, and that chip's `EXCP_FLAG_USER`.
+            // A kernel can save and restore the flags, but arithmetic raises none.
+            (3, _) | (18, Gfx1201) => Register::Slot(slot::EXCEPTIONS),
+            // `EXCP_FLAG_PRIV` and `TRAP_CTRL`.
+            (17 | 19, Gfx1201) => Register::Fixed(0),
             // `IB_STS`: every access has ended.
             (7, _) => Register::Fixed(0),
             // `HW_ID`, `XCC_ID`, `HW_ID1` and `HW_ID2`: all waves are on unit 0.

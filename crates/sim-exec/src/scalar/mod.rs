@@ -1,6 +1,7 @@
 //! The scalar unit: arithmetic on SGPRs, and control of the wave.
 
 mod alu;
+mod barrier;
 mod control;
 mod float;
 mod hardware;
@@ -8,6 +9,7 @@ mod operand;
 
 use rocspec_isa::Instruction;
 
+pub use self::barrier::Signals;
 pub use self::operand::{Scalar, Target, slot_of};
 use crate::step::{Emitter, Lowered};
 

@@ -7,6 +7,7 @@ use crate::code::{Code, RecentBlocks};
 use crate::launch::Grid;
 use crate::memory::{GlobalMemory, GlobalSync, Lds};
 use crate::observe::Watch;
+use crate::scalar::Signals;
 use crate::step::{Context, LaneFault};
 use crate::wave::{Row, Status, Variant, Wave};
 use crate::{Device, Fault, Site};
@@ -23,6 +24,7 @@ pub struct Group {
     id: [u32; 3],
     waves: Vec<Wave>,
     lds: Lds,
+    signals: Signals,
     watch: Option<Box<Watch>>,
 }
 
@@ -55,6 +57,7 @@ impl Core {
                 global,
                 global_sync,
                 lds: Lds::default(),
+                signals: Signals::default(),
                 polls: 0,
                 watch: None,
             },
@@ -86,6 +89,7 @@ impl Core {
         group.id = grid.group_id(index);
         group.lds.reset(grid.lds_bytes());
         grid.start_waves(group.id, &mut group.waves);
+        group.signals = Signals::among(group.waves.len());
         group.watch = Watch::start(grid, group.id, &mut group.waves);
         group
     }
@@ -99,7 +103,9 @@ impl Core {
     pub fn run(&mut self, code: &Code, group: &mut Group) -> Turn {
         std::mem::swap(&mut self.context.lds, &mut group.lds);
         self.context.watch = group.watch.take();
+        self.context.signals = group.signals;
         let turn = self.run_rounds(code, group);
+        group.signals = self.context.signals;
         group.watch = self.context.watch.take();
         std::mem::swap(&mut self.context.lds, &mut group.lds);
         turn

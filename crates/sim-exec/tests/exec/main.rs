@@ -14,5 +14,6 @@ mod opcodes;
 mod rdna_memory;
 mod rdna_vector;
 mod scalar;
+mod scalar_control;
 mod scheduling;
 mod whole_waves;

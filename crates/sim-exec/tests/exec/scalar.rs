@@ -11,13 +11,16 @@ const SIGNALLING: u32 = 0x7f80_0001;
 
 /// Runs each piece of code in turn, in one wave, and expects what it leaves in `s10`.
 #[track_caller]
-fn check(arch: Arch, wave_size: u32, cases: &[(impl AsRef<str>, u32)]) {
+pub fn check(arch: Arch, wave_size: u32, cases: &[(impl AsRef<str>, u32)]) {
     let all_lanes = if wave_size == 32 { "s_mov_b32 exec_lo, -1" } else { "s_mov_b64 exec, -1" };
+    let store = if arch.is_rdna() { "global_store_b32" } else { "global_store_dword" };
+    let data = if arch == Arch::Gfx90a { "s[4:5]" } else { "s[0:1]" };
     let pieces = cases.iter().zip((0..).step_by(4)).map(|((code, _), at)| {
-        let store = format!("v_mov_b32 v2, s10; global_store_b32 v1, v2, s[0:1] offset:{at}");
+        let store = format!("v_mov_b32 v2, s10; {store} v1, v2, s[20:21] offset:{at}");
         format!("s_mov_b32 s10, 0xbad; {}; {all_lanes}; {store};", code.as_ref())
     });
-    let source = format!("v_mov_b32 v1, 0; {}", String::from_iter(pieces));
+    let source =
+        format!("v_mov_b32 v1, 0; s_mov_b64 s[20:21], {data}; {}", String::from_iter(pieces));
     let found = Kernel::with_waves_of(wave_size, arch, &source).run(&vec![0; cases.len()]);
     for ((code, expected), found) in cases.iter().zip(found) {
         assert_eq!(found, *expected, "{arch}: {}: {found:#x}", code.as_ref());
