@@ -25,7 +25,7 @@ const LAYERS: &[&[&str]] = &[
         "sim-exec",
         "blank-paths",
     ],
-    &["record", "isa", "stats", "devices", "hip-sys", "hsa-sys", "rocprofiler-sys"],
+    &["record", "isa", "counts", "stats", "devices", "hip-sys", "hsa-sys", "rocprofiler-sys"],
 ];
 
 /// `manifest` and `check` start no process.

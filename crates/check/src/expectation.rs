@@ -1,7 +1,7 @@
 //! Turns one expectation into checks: selects, splits into groups, and decides what is skipped.
 
 use rocspec_manifest::{
-    Claim, Expectation, Group, NumberCondition, Per, RelationKind, RowExpectation, Spanned,
+    Claim, Expectation, Glob, Group, NumberCondition, Per, RelationKind, RowExpectation, Spanned,
 };
 use rocspec_trace::rows::{Kind, Rows, Value};
 use rustc_hash::FxHashMap;
@@ -85,8 +85,7 @@ fn check_rows(
     };
     let untimed = why_untimed(expectation, rows);
     // A misspelt name fails even where the rest cannot be checked.
-    let groups = if let Some(reason) = first_reason(expectation, |kind| rows.why_unavailable(kind))
-    {
+    let groups = if let Some(reason) = why_unavailable(expectation, rows) {
         Err(reason.to_owned())
     } else if let Some(reason) = untimed.filter(|_| expectation.selection_reads_time()) {
         match Selected::by_name(selection, rows, may_be_empty) {
@@ -142,6 +141,16 @@ fn first_reason<'a>(
     let mut reason = None;
     expectation.visit_selections(&mut |selection| {
         reason = reason.or_else(|| selection.sources().into_iter().find_map(&why));
+    });
+    reason
+}
+
+/// Why the run cannot supply rows that the expectation reads.
+fn why_unavailable<'a>(expectation: &RowExpectation, rows: &'a Rows) -> Option<&'a str> {
+    let mut reason = first_reason(expectation, |kind| rows.why_unavailable(kind));
+    expectation.visit_selections(&mut |selection| {
+        let why = |name: &Glob| rows.why_name_unavailable(selection.kind, name.as_str());
+        reason = reason.or_else(|| selection.names.iter().find_map(why));
     });
     reason
 }

@@ -5,9 +5,12 @@ use std::io;
 use std::path::PathBuf;
 
 use miette::{Context, IntoDiagnostic, bail, miette};
+use rocspec_latency::launched::{Predicted, predict};
 use rocspec_latency::record::Recorder;
 use rocspec_latency::{Report, Request};
-use rocspec_profiler::thread_trace::rocprofv3;
+use rocspec_launch::Launcher;
+use rocspec_profiler::launched::watch;
+use rocspec_profiler::thread_trace::{Unavailable, rocprofv3};
 
 use crate::target::BackendArgument;
 
@@ -18,7 +21,7 @@ pub struct ThreadTraceArguments {
     #[arg(short = 'd', long, value_name = "FOLDER", default_value = ".", requires = "program")]
     output_directory: PathBuf,
 
-    /// In place of INPUT: a program to run on a card, under a thread trace
+    /// In place of INPUT: a program to run under a thread trace on a card, or to predict on the software GPU
     #[arg(last = true, index = 3, value_name = "PROGRAM", conflicts_with_all = ["input", "new"])]
     program: Vec<OsString>,
 }
@@ -31,6 +34,9 @@ impl ThreadTraceArguments {
     pub fn report(&self, request: &Request, backend: &BackendArgument) -> miette::Result<Report> {
         let launcher = backend.launcher(request.arch.as_deref())?;
         let arch = &launcher.target().arch;
+        if launcher.target().is_simulated() {
+            return self.predict(request, &launcher);
+        }
         let trial = tempfile::tempdir().into_diagnostic()?;
         let profiler = rocprofv3(&launcher, trial.path()).map_err(|why| {
             miette!(
@@ -65,5 +71,25 @@ impl ThreadTraceArguments {
                 recording.gaps[0]
             ),
         }
+    }
+
+    /// The model's side of the kernels that the program launches, with the LDS addresses that occur.
+    fn predict(&self, request: &Request, launcher: &Launcher) -> miette::Result<Report> {
+        let mut command = launcher.command(&self.program[0]);
+        command.args(&self.program[1..]).stdout(io::stderr());
+        let kernels =
+            watch(launcher, &mut command, request.lds_stride.is_none()).into_diagnostic()?;
+        let Predicted { report, unread } =
+            predict(request, &launcher.target().arch, &kernels).into_diagnostic()?;
+        let why = Unavailable::Simulated;
+        let Some(mut report) = report else {
+            bail!(
+                "{why}, and {}",
+                unread.first().map_or("the program launched no kernel", String::as_str)
+            );
+        };
+        report.notes.push(format!("{why}, so this is the model's side alone"));
+        report.notes.extend(unread);
+        Ok(report)
     }
 }

@@ -10,6 +10,8 @@ mod flow;
 
 mod input;
 
+pub mod launched;
+
 pub mod listing;
 
 pub mod measured;

@@ -146,12 +146,23 @@ impl Request {
         listing: &Listing,
         schedule: &Schedule,
     ) -> Result<Report, Error> {
+        self.predict_with(origin, arch, listing, schedule, &self.hints())
+    }
+
+    pub(crate) fn predict_with(
+        &self,
+        origin: &Path,
+        arch: &str,
+        listing: &Listing,
+        schedule: &Schedule,
+        hints: &Hints,
+    ) -> Result<Report, Error> {
         let model = Model::for_arch(arch)?;
-        let predictions = model.predict(listing, schedule, &self.hints());
+        let predictions = model.predict(listing, schedule, hints);
         self.finish(Report::new(listing, None, predictions), origin, Some(&model))
     }
 
-    fn hints(&self) -> Hints {
+    pub(crate) fn hints(&self) -> Hints {
         Hints { lds_stride: self.lds_stride, ..Hints::default() }
     }
 

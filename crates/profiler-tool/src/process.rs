@@ -55,6 +55,7 @@ static ON_EXIT: extern "C" fn() = on_exit;
 extern "C" fn on_load() {
     // Now, before the workload can change its environment.
     recorder::settings();
+    crate::gpu::counting::read_settings();
     // SAFETY: the handler is a function of this library, which stays loaded.
     unsafe { libc::pthread_atfork(None, None, Some(in_forked_child)) };
 }

@@ -36,6 +36,9 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
+    /// The workload failed, where nothing can be made of such a run.
+    #[error("the program ended with {0}")]
+    Failed(std::process::ExitStatus),
     /// The workload ran, but its trace could not be written.
     #[error("the trace was not written; its log is kept in {}", log.display())]
     Unwritten {

@@ -24,6 +24,7 @@ pub mod counters;
 mod error;
 mod flags;
 pub mod foreground;
+pub mod launched;
 mod options;
 mod plan;
 mod run;

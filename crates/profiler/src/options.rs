@@ -31,8 +31,11 @@ pub struct Options {
     pub domains: Domains,
     /// Whether each process records nothing until it calls `roctxProfilerResume`.
     pub start_paused: bool,
-    /// The counters that `--pmc` names, in all of its passes.
+    /// The counters that `--pmc` names, in all of its passes. A [`Session`](crate::Session) on the
+    /// software GPU collects them if `domains` has [`Domain::Counter`].
     pub counters: Vec<String>,
+    /// Whether to record the addresses of LDS instructions, which only the software GPU tells.
+    pub lds_addresses: bool,
     /// What to keep of the trace.
     pub filter: Filter,
 }
@@ -69,7 +72,8 @@ impl Options {
         let passes = values.words("pmc").iter().map(|pass| pass.to_string_lossy());
         let counters =
             passes.flat_map(|pass| Vec::from_iter(pass.split(' ').map(String::from))).collect();
-        Ok(Self { domains, counters, start_paused: values.is_on("selected-regions"), filter })
+        let start_paused = values.is_on("selected-regions");
+        Ok(Self { domains, counters, start_paused, lds_addresses: false, filter })
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{Error, Flags, Options, options};
 pub struct Plan {
     pub(crate) passes: Vec<Pass>,
     pub(crate) unknown_variables: Vec<String>,
+    lists_counters: bool,
     /// Where logs go, if not under `TMPDIR`.
     pub(crate) temporary: Option<PathBuf>,
 }
@@ -60,6 +61,7 @@ impl Plan {
         }
         let variables = Variables::from_iter(variables);
         let (defaults, unknown_variables) = Values::of_variables(variables.clone())?;
+        let lists_counters = typed.clone().or(&defaults).is_on("list-avail");
         let input = typed.path("input").map(Values::of_input).transpose()?;
         let has_input = input.is_some();
         let (jobs, stem) = input.unwrap_or_else(|| (vec![Values::default()], "pass_"));
@@ -96,7 +98,13 @@ impl Plan {
             }
         }
         let temporary = variables.get(OsStr::new("ROCPROF_TMPDIR")).filter(|it| !it.is_empty());
-        Ok(Some(Self { passes, unknown_variables, temporary: temporary.map(PathBuf::from) }))
+        let temporary = temporary.map(PathBuf::from);
+        Ok(Some(Self { passes, unknown_variables, lists_counters, temporary }))
+    }
+
+    /// Whether the flags ask for the [`listing`](crate::counters::listing) of counters, in place of a run.
+    pub fn lists_counters(&self) -> bool {
+        self.lists_counters
     }
 }
 

@@ -22,6 +22,10 @@ impl Plan {
         arguments: &[OsString],
     ) -> Result<ExitStatus, Error> {
         let recording = || self.passes.iter().filter(|pass| !pass.is_bystander);
+        for name in recording().flat_map(|pass| pass.counters_on(launcher)) {
+            counters::check_name(name, launcher.target().is_simulated())
+                .map_err(CounterError::from)?;
+        }
         if recording().any(|pass| !pass.counters.is_empty()) {
             counters::availability(launcher).map_err(CounterError::from)?;
         }
@@ -48,6 +52,15 @@ impl Plan {
 }
 
 impl Pass {
+    /// Only the software GPU's counters are known beforehand, so only there is a glob expanded.
+    fn counters_on(&self, launcher: &Launcher) -> Vec<&str> {
+        let names = self.counters.iter().map(String::as_str);
+        match launcher.target().is_simulated() {
+            true => names.flat_map(counters::expand).collect(),
+            false => names.collect(),
+        }
+    }
+
     fn command(&self, launcher: &Launcher, program: &OsStr) -> Command {
         let mut libraries = self.preload.clone();
         libraries.extend(std::env::var_os("LD_PRELOAD"));
@@ -79,7 +92,7 @@ impl Pass {
         } else {
             let run = CounterRun::create(launcher, log.path())?;
             let run = run.start_paused(self.options.start_paused);
-            run.prepare(command, &self.counters);
+            run.prepare(command, &self.counters_on(launcher));
             let status = start(command)?;
             (status, self.options.filter.apply(Box::new(run.finish(status)?)))
         };

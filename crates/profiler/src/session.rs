@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use rocspec_launch::Launcher;
-use rocspec_record::{HIP_PROOFS_VAR, RUNTIME_ENVIRONMENT, Settings};
+use rocspec_record::{self as record, HIP_PROOFS_VAR, RUNTIME_ENVIRONMENT, Settings};
 use rocspec_trace::filter::{Filter, Filtered};
 use rocspec_trace::log::{LogTrace, Run};
 use rocspec_trace::{Domain, Domains, Result};
 
-use crate::Options;
+use crate::{Options, counters};
 
 /// A log that is ready for one workload.
 #[derive(Debug)]
@@ -21,6 +21,9 @@ pub struct Session {
     tool: PathBuf,
     hip_proofs: PathBuf,
     start_paused: bool,
+    /// What the tool records, which is more than the trace shows.
+    recorded: record::Domains,
+    counters: Vec<String>,
     filter: Filter,
 }
 
@@ -33,17 +36,26 @@ impl Session {
     /// As [`Session::create`], for a trace that is paused or filtered. The log itself is not
     /// filtered.
     pub fn with_options(launcher: &Launcher, folder: &Path, options: &Options) -> Result<Self> {
-        let Options { mut domains, start_paused, mut filter, .. } = options.clone();
+        let Options { mut domains, start_paused, mut filter, counters, lds_addresses } =
+            options.clone();
         if filter.kernels.rename && domains.insert(Domain::Marker) {
             filter.hidden.insert(Domain::Marker);
         }
         let run = new_run(launcher, domains);
+        let domains = run.domains.iter().filter_map(|domain| domain.recorded());
+        let mut recorded: record::Domains =
+            domains.filter(|&domain| run.simulated || domain != record::Domain::Counter).collect();
+        if lds_addresses && run.simulated {
+            recorded.insert(record::Domain::LdsAddresses);
+        }
         Ok(Self {
             folder: run.begin(folder)?,
             run,
             tool: launcher.tool_library(),
             hip_proofs: launcher.toolchain().cache().root().join("hip-proofs"),
             start_paused,
+            recorded,
+            counters,
             filter,
         })
     }
@@ -52,9 +64,13 @@ impl Session {
     pub fn prepare(&self, command: &mut Command) {
         let settings = Settings {
             folder: self.folder.clone(),
-            domains: self.run.domains.iter().filter_map(|domain| domain.recorded()).collect(),
+            domains: self.recorded,
             start_paused: self.start_paused,
         };
+        if self.recorded.contains(record::Domain::Counter) {
+            let counting = counters::settings(&self.folder, &self.counters, self.start_paused);
+            command.envs(counting.variables());
+        }
         rocspec_launch::preload(command, &self.tool);
         command.envs(settings.variables()).envs(RUNTIME_ENVIRONMENT);
         command.env(HIP_PROOFS_VAR, &self.hip_proofs);

@@ -1,4 +1,4 @@
-//! What the profiler tells the counter tool, through environment variables.
+//! What the profiler tells the tool that counts, through environment variables.
 
 use std::env;
 use std::ffi::OsString;
@@ -8,7 +8,7 @@ const FOLDER: &str = "ROCSPEC_COUNTER_FOLDER";
 const NAMES: &str = "ROCSPEC_COUNTER_NAMES";
 const PAUSED: &str = "ROCSPEC_COUNTER_START_PAUSED";
 
-/// The settings of the counter tool.
+/// The settings of the counter tool. On the software GPU the main tool reads the names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CounterSettings {
     /// The log, made by [`Log::create`](crate::Log::create). Absolute, as a workload may `chdir`.

@@ -70,8 +70,9 @@ pub(crate) mod tag {
     pub(crate) const NOTE: u8 = 43;
     pub(crate) const DONE: u8 = 44;
     pub(crate) const COUNTER: u8 = 45;
+    pub(crate) const LDS_ADDRESSES: u8 = 46;
     /// Higher tags belong to a later writer; their records are skipped.
-    pub(crate) const LAST: u8 = COUNTER;
+    pub(crate) const LAST: u8 = LDS_ADDRESSES;
 }
 
 /// The fixed part of a record.
@@ -171,6 +172,7 @@ impl<'a> Record<'a> {
             Self::Copy(copy) => payload!(tag::COPY, None; copy),
             Self::Done { work, start, end } => payload!(tag::DONE, None; work, start, end),
             Self::Counter(counter) => payload!(tag::COUNTER, None; counter),
+            Self::LdsAddresses(lanes) => payload!(tag::LDS_ADDRESSES, None; lanes),
             Self::Allocation(allocation) => payload!(tag::ALLOCATION, None; allocation),
             Self::Agent(agent) => payload!(tag::AGENT, None; agent),
             Self::Process(process) => payload!(tag::PROCESS, None; process),
@@ -224,6 +226,7 @@ impl<'a> Record<'a> {
                 end: Field::take(input)?,
             },
             tag::COUNTER => Self::Counter(Field::take(input)?),
+            tag::LDS_ADDRESSES => Self::LdsAddresses(Field::take(input)?),
             tag::ALLOCATION => Self::Allocation(Field::take(input)?),
             tag::AGENT => Self::Agent(Field::take(input)?),
             tag::PROCESS => Self::Process(Field::take(input)?),

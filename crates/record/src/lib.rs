@@ -46,7 +46,7 @@ pub use omp::OmpCallback;
 pub use read::{Damage, Entry, Log, LogError, ProcessLog, Records};
 pub use record::{
     Agent, AgentKind, Allocation, AllocationKind, Counter, Direction, Kernel, KernelSymbol, Launch,
-    MemoryCopy, Named, Process, Record, Severity,
+    LdsAddresses, MemoryCopy, Named, Process, Record, Severity,
 };
 pub use settings::{Domain, Domains, HIP_PROOFS_VAR, RUNTIME_ENVIRONMENT, Settings, UnknownDomain};
 pub use write::{ProcessWriter, RANK_VARIABLES, Writer};

@@ -85,6 +85,8 @@ pub enum Record<'a> {
     },
     /// The value of a counter for a dispatch, written before that dispatch's [`Record::Done`].
     Counter(Counter<'a>),
+    /// Where the lanes of an LDS instruction went, written after its kernel's [`Record::KernelSymbol`].
+    LdsAddresses(LdsAddresses<'a>),
     /// An allocation or a release.
     Allocation(Allocation),
     /// A CPU or a GPU.
@@ -132,6 +134,28 @@ coded_struct! {
         pub name: &'a [u8],
         /// The sum over the chip, as [`f64::to_bits`] gives it.
         pub value_bits: u64,
+    }
+}
+
+coded_struct! {
+    /// A typical execution of one LDS instruction.
+    pub struct LdsAddresses<'a> {
+        /// The kernel's [`KernelSymbol::id`].
+        pub symbol: u64,
+        /// The bytes from the kernel's first instruction to this one, wrapping around.
+        pub distance: u64,
+        /// The active lanes.
+        pub mask: u64,
+        /// Four little-endian bytes for each lane: its address, without the instruction's offsets.
+        pub addresses: &'a [u8],
+    }
+}
+
+impl LdsAddresses<'_> {
+    /// Each lane's address, if it is active.
+    pub fn lanes(&self) -> impl Iterator<Item = Option<u32>> {
+        let lanes = (0..u64::BITS).zip(self.addresses.as_chunks().0);
+        lanes.map(|(lane, &bytes)| (self.mask >> lane & 1 != 0).then(|| u32::from_le_bytes(bytes)))
     }
 }
 

@@ -36,8 +36,10 @@ coded_enum! {
         Hsa = 6,
         /// OpenMP events.
         Omp = 7,
-        /// Hardware counters, which only the counter tool records.
+        /// Counters: a card's by the counter tool, the software GPU's by the main one.
         Counter = 8,
+        /// The addresses of LDS instructions, which only the software GPU tells.
+        LdsAddresses = 9,
     }
 }
 
@@ -54,6 +56,7 @@ impl Domain {
             Self::Hsa => "hsa",
             Self::Omp => "omp",
             Self::Counter => "counter",
+            Self::LdsAddresses => "lds-addresses",
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rocspec_check::Check;
 use rocspec_manifest::{Plan, Workload};
-use rocspec_trace::rows::{Kind, Rows, Value, kinds};
+use rocspec_trace::rows::{Kind, Rows, Value};
 use rocspec_trace::{Domain, Source};
 
 use crate::error::{CaseError, Doing};
@@ -15,22 +15,14 @@ use crate::thread_trace::Observed;
 /// The most output of one stream that is turned into rows.
 const MAX_OUTPUT_BYTES: u64 = 1 << 30;
 
-/// What to trace and to count for `plan`: its `trace` flags, or else what its selectors imply.
+/// What to trace for `plan`: its `trace` flags, or else what its selectors imply.
 pub(crate) fn options(plan: &Plan) -> Result<rocspec_profiler::Options, CaseError> {
     let Some(flags) =
         plan.trace.as_ref().filter(|_| !matches!(plan.workload.value, Workload::Recording(_)))
     else {
         let mut domains = Domain::for_kinds(plan.kinds());
         domains.remove(&Domain::Counter);
-        let counters =
-            plan.selections().into_iter().filter(|selection| *selection.kind == kinds::COUNTER);
-        let counters =
-            counters.flat_map(|selection| &selection.names).map(|glob| glob.as_str().to_owned());
-        return Ok(rocspec_profiler::Options {
-            domains,
-            counters: counters.collect(),
-            ..Default::default()
-        });
+        return Ok(rocspec_profiler::Options { domains, ..Default::default() });
     };
     let options = rocspec_profiler::Options::parse(&flags.value);
     let options = options.map_err(|error| CaseError::from(error).with_span(flags.span))?;

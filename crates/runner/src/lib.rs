@@ -5,6 +5,7 @@
 mod baselines;
 mod cards;
 mod collect;
+mod counters;
 mod error;
 mod execute;
 mod harness;

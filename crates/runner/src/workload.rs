@@ -10,6 +10,7 @@ use rocspec_check::{Check, Failure, Outcome};
 use rocspec_launch::{RUNNING_VARIABLE, unfinished_kernels};
 use rocspec_manifest::{Exit, Language, Plan, Workload};
 use rocspec_profiler::counters::CounterRun;
+use rocspec_profiler::launched::{Launched, launched};
 use rocspec_profiler::{Options, Session};
 use rocspec_trace::Domain;
 use rocspec_trace::filter::Filtered;
@@ -17,6 +18,7 @@ use rocspec_trace::join::Joined;
 use rocspec_trace::rows::kinds;
 
 use crate::collect::{self, Collected};
+use crate::counters::Wanted;
 use crate::error::{CaseError, Doing};
 use crate::prepare::path_with_rocspec;
 use crate::process::{Ended, Stop, Supervisor};
@@ -24,7 +26,7 @@ use crate::runtime::Runtime;
 use crate::scratch::Scratch;
 use crate::tail::tail;
 use crate::text::Quoted;
-use crate::thread_trace::{self, Launched, Observed};
+use crate::thread_trace::{self, Observed};
 use crate::{measurements, readings};
 
 /// A program that is built and ready to start.
@@ -42,7 +44,13 @@ impl Job<'_> {
         let (mut options, kinds) = (collect::options(self.plan)?, self.plan.kinds());
         let lacking = |&kind| Some((kind, self.runtime.lacks(kind)?));
         let unavailable: Vec<_> = kinds.iter().filter_map(lacking).collect();
-        let counts = kinds.contains(&&kinds::COUNTER) && unavailable.is_empty();
+        let is_simulated = self.runtime.is_simulated();
+        let wanted = Wanted::of(self.plan, &options.counters, is_simulated)?;
+        let counts =
+            kinds.contains(&&kinds::COUNTER) && unavailable.is_empty() && !wanted.is_all_lacking();
+        options.counters.clone_from(&wanted.names);
+        // The software GPU counts while it is traced.
+        options.domains.extend((counts && is_simulated).then_some(Domain::Counter));
         let latency = self.runtime.rocm().ok().zip(readings::thread_trace(self.plan)?);
         let latency = latency.map(|(launcher, request)| {
             (thread_trace::recorder(launcher, &self.scratch.temporary()), request)
@@ -50,6 +58,7 @@ impl Job<'_> {
         if counts || matches!(latency, Some((Err(_), _))) {
             options.domains.insert(Domain::Kernel);
         }
+        options.lds_addresses = matches!(&latency, Some((Err(_), it)) if it.lds_stride.is_none());
         let (ended, trace) = self.trace(&options)?;
         // Read now, since a second run for counters adds to the file.
         let measurements = (self.plan.is_benchmark || kinds.contains(&&kinds::BENCH))
@@ -59,12 +68,12 @@ impl Job<'_> {
         let unmatched = trace.as_ref().map_or(Vec::new(), |trace| trace.unmatched().to_vec());
         let launched = match (&latency, &trace) {
             (Some((Err(_), _)), Some(trace)) => {
-                thread_trace::launched(trace, |name| self.locate(name.as_ref()).into())?
+                launched(trace, &self.scratch.trace(), |name| self.locate(name.as_ref()).into())?
             }
             _ => Launched::new(),
         };
         let mut collected = match trace {
-            Some(trace) if counts && ending.is_none() => {
+            Some(trace) if counts && !is_simulated && ending.is_none() => {
                 let (ended, counters) = self.count(&options)?;
                 ending = self.wrong_ending(&ended);
                 Collected::from_trace(&Joined::new(Box::new(trace), &counters)?)?
@@ -73,7 +82,8 @@ impl Job<'_> {
             None => Collected::default(),
         };
         collected.notes.extend(unmatched);
-        collected.rows.simulated = self.runtime.is_simulated();
+        collected.rows.simulated = is_simulated;
+        wanted.mark_lacking(&mut collected.rows);
         if let Some(measurements) = measurements {
             measurements::add_rows(&measurements, &mut collected.rows);
         }

@@ -9,6 +9,7 @@
 //! Every access completes at once, so waits and cache controls lower to nothing or to a fence.
 
 mod code;
+mod count;
 mod device;
 mod fault;
 mod host;
@@ -21,6 +22,7 @@ mod step;
 mod vector;
 mod wave;
 
+pub use count::Tally;
 pub use device::{Buffer, Device};
 pub use fault::{Cause, Fault, Site};
 pub use host::Simd;

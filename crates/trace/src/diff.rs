@@ -1,4 +1,5 @@
-//! How two traces differ, by kind and name: in what occurs, how often, and for how long.
+//! How two traces differ, by kind and name: in what occurs, how often, for how long, and in what
+//! their counters counted.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -8,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::Result;
-use crate::model::{Domain, Source};
+use crate::model::{Counter, Detail, Domain, Event, Source};
 
 /// How two traces, `a` and `b`, differ. It is displayed as a table and a verdict.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -19,6 +20,8 @@ pub struct Diff {
     pub b: Side,
     /// By how many percent a mean time had to move to count. `None` if times were not compared.
     pub threshold_percent: Option<f64>,
+    /// The same for the mean value of a counter.
+    pub counter_threshold_percent: Option<f64>,
     /// How many names are alike in both.
     pub unchanged: usize,
     /// The others, by kind and name.
@@ -43,6 +46,9 @@ pub struct Difference {
     pub kind: &'static str,
     /// The name of its rows.
     pub name: String,
+    /// For a counter, the kernel that was counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kernel: Option<String>,
     /// What happened to it.
     pub changes: Vec<Change>,
     /// In the first trace.
@@ -65,6 +71,10 @@ pub enum Change {
     Slower,
     /// Its mean time fell by more than the threshold.
     Faster,
+    /// The counter's mean value rose by more than its threshold.
+    Higher,
+    /// The counter's mean value fell by more than its threshold.
+    Lower,
 }
 
 /// The rows of one name in one trace.
@@ -74,15 +84,28 @@ pub struct Figures {
     pub count: u64,
     /// The mean of those that have a duration.
     pub mean_ns: Option<f64>,
+    /// For a counter, the mean of their values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_value: Option<f64>,
 }
 
 /// Compares two traces. Times are compared only if there is a threshold and both were measured.
+/// The values of counters are compared, exactly, if both come from the software GPU.
 pub fn compare(a: &dyn Source, b: &dyn Source, threshold_percent: Option<f64>) -> Result<Diff> {
+    compare_with(a, b, threshold_percent, None)
+}
+
+/// As [`compare`]. With a threshold for counters, their values are compared wherever they come from.
+pub fn compare_with(
+    a: &dyn Source,
+    b: &dyn Source,
+    threshold_percent: Option<f64>,
+    counter_threshold_percent: Option<f64>,
+) -> Result<Diff> {
     let mut names = BTreeMap::<_, [Figures; 2]>::new();
     for (side, source) in [a, b].into_iter().enumerate() {
         for (key, sums) in sums(source)? {
-            let mean_ns = (sums.timed > 0).then(|| sums.nanoseconds as f64 / sums.timed as f64);
-            names.entry(key).or_default()[side] = Figures { count: sums.count, mean_ns };
+            names.entry(key).or_default()[side] = sums.figures();
         }
     }
     let [a, b] = [a, b].map(Source::metadata).map(|metadata| Side {
@@ -91,13 +114,16 @@ pub fn compare(a: &dyn Source, b: &dyn Source, threshold_percent: Option<f64>) -
         kinds: metadata.domains.iter().map(|domain| domain.kind().name).collect(),
     });
     let threshold_percent = threshold_percent.filter(|_| !a.simulated && !b.simulated);
+    let counter_threshold_percent =
+        counter_threshold_percent.or((a.simulated && b.simulated).then_some(0.0));
     let total = names.len();
-    let differences = names.into_iter().filter_map(|((kind, name), [a, b])| {
-        let changes = changes(a, b, threshold_percent);
-        (!changes.is_empty()).then_some(Difference { kind, name, changes, a, b })
+    let differences = names.into_iter().filter_map(|((kind, kernel, name), [a, b])| {
+        let changes = changes(a, b, threshold_percent, counter_threshold_percent);
+        (!changes.is_empty()).then_some(Difference { kind, name, kernel, changes, a, b })
     });
     let differences: Vec<_> = differences.collect();
-    Ok(Diff { a, b, threshold_percent, unchanged: total - differences.len(), differences })
+    let unchanged = total - differences.len();
+    Ok(Diff { a, b, threshold_percent, counter_threshold_percent, unchanged, differences })
 }
 
 /// Unlike statistics, these count the rows that have no duration too.
@@ -106,76 +132,151 @@ struct Sums {
     count: u64,
     timed: u64,
     nanoseconds: u128,
+    /// A counter's values. CSV keeps six decimals, and whole numbers add up alike in any order.
+    millionths: Option<i128>,
 }
 
-fn sums(source: &dyn Source) -> Result<impl Iterator<Item = ((&'static str, String), Sums)>> {
-    let mut kinds = BTreeMap::<&str, FxHashMap<String, Sums>>::new();
+impl Sums {
+    fn add(&mut self, event: &Event<'_>) {
+        self.count += 1;
+        // A counter's time is that of its kernel.
+        if let Detail::Counter(Counter { value, .. }) = event.detail {
+            let fraction = (value.fract() * 1e6).round_ties_even() as i128;
+            *self.millionths.get_or_insert(0) += i128::from(value as i64) * 1_000_000 + fraction;
+        } else if let Some(duration) = event.span.duration() {
+            self.timed += 1;
+            self.nanoseconds += u128::from(duration);
+        }
+    }
+
+    fn figures(&self) -> Figures {
+        Figures {
+            count: self.count,
+            mean_ns: (self.timed > 0).then(|| self.nanoseconds as f64 / self.timed as f64),
+            mean_value: self.millionths.map(|sum| sum as f64 / self.count as f64 / 1e6),
+        }
+    }
+}
+
+/// A kind, a counter's kernel, and a name.
+type Key = (&'static str, Option<String>, String);
+
+fn sums(source: &dyn Source) -> Result<impl Iterator<Item = (Key, Sums)>> {
+    let mut groups = BTreeMap::<_, FxHashMap<String, Sums>>::new();
     for process in 0..source.metadata().processes.len() {
         source.stream(process, &mut |event| {
-            let names = kinds.entry(event.domain().kind().name).or_default();
-            let sums = match names.get_mut(event.name()) {
-                Some(sums) => sums,
-                None => names.entry(event.name().to_owned()).or_default(),
+            let kernel = match event.detail {
+                Detail::Counter(counter) => Some(counter.kernel.symbol.name.full.clone()),
+                _ => None,
             };
-            sums.count += 1;
-            // A counter's time is that of its kernel.
-            let duration = event.span.duration().filter(|_| event.domain() != Domain::Counter);
-            sums.timed += u64::from(duration.is_some());
-            sums.nanoseconds += u128::from(duration.unwrap_or(0));
+            let names = groups.entry((event.domain().kind().name, kernel)).or_default();
+            match names.get_mut(event.name()) {
+                Some(sums) => sums.add(event),
+                None => names.entry(event.name().to_owned()).or_default().add(event),
+            }
             Ok(())
         })?;
     }
-    let of_kind = |(kind, names): (_, FxHashMap<_, _>)| {
-        names.into_iter().map(move |(name, sums)| ((kind, name), sums))
+    let of_group = |((kind, kernel), names): ((_, Option<String>), FxHashMap<_, _>)| {
+        names.into_iter().map(move |(name, sums)| ((kind, kernel.clone(), name), sums))
     };
-    Ok(kinds.into_iter().flat_map(of_kind))
+    Ok(groups.into_iter().flat_map(of_group))
 }
 
-fn changes(a: Figures, b: Figures, threshold_percent: Option<f64>) -> Vec<Change> {
+fn changes(a: Figures, b: Figures, of_time: Option<f64>, of_value: Option<f64>) -> Vec<Change> {
     let count = match (a.count, b.count) {
         (0, _) => Some(Change::Appeared),
         (_, 0) => Some(Change::Vanished),
         (a, b) => (a != b).then_some(Change::Count),
     };
-    let time = threshold_percent.zip(a.mean_ns.zip(b.mean_ns)).and_then(|(percent, (a, b))| {
-        let change = if b > a { Change::Slower } else { Change::Faster };
-        ((b - a).abs() * 100.0 > a * percent).then_some(change)
-    });
-    count.into_iter().chain(time).collect()
+    let moved = |percent: Option<f64>, means: Option<(f64, f64)>, [up, down]: [Change; 2]| {
+        let (percent, (a, b)) = percent.zip(means)?;
+        ((b - a).abs() * 100.0 > a.abs() * percent).then_some(if b > a { up } else { down })
+    };
+    let time = moved(of_time, a.mean_ns.zip(b.mean_ns), [Change::Slower, Change::Faster]);
+    let value = moved(of_value, a.mean_value.zip(b.mean_value), [Change::Higher, Change::Lower]);
+    [count, time, value].into_iter().flatten().collect()
+}
+
+impl Difference {
+    fn changes_cell(&self) -> Cell {
+        let changes = Vec::from_iter(self.changes.iter().map(|change| format!("{change:?}")));
+        Cell::Text(changes.join(", ").to_lowercase())
+    }
+
+    /// Both counts, both means, and by how much the mean grew if it `is_compared`.
+    fn figure_cells(
+        &self,
+        means: [Option<f64>; 2],
+        spell: fn(f64) -> String,
+        is_compared: bool,
+    ) -> impl Iterator<Item = Cell> {
+        let compared = means[0].zip(means[1]).filter(|&(a, _)| is_compared && a > 0.0);
+        let growth = compared.map(|(a, b)| format!("{:+.1}%", (b / a - 1.0) * 100.0));
+        let counts = [self.a, self.b].map(|side| Some(side.count.to_string()));
+        let texts = counts.into_iter().chain(means.map(|mean| mean.map(spell))).chain([growth]);
+        texts.map(|text| text.map_or(Cell::Missing, Cell::Figure))
+    }
 }
 
 impl Diff {
-    fn table(&self) -> Table {
+    /// One for what takes time, and one for counters.
+    fn tables(&self) -> [Table; 2] {
         let mean = |name, side: &Side| {
             format!("mean {name}{}", if side.simulated { " (simulated)" } else { "" })
         };
         let (mean_a, mean_b) = (mean("A", &self.a), mean("B", &self.b));
-        let mut table =
+        let mut timed =
             Table::new(["change", "kind", "count A", "count B", &mean_a, &mean_b, "time", "name"]);
-        for Difference { kind, name, changes, a, b } in &self.differences {
-            let figure = |text: Option<String>| text.map_or(Cell::Missing, Cell::Figure);
-            let means = a.mean_ns.zip(b.mean_ns).filter(|_| self.threshold_percent.is_some());
-            let growth = means.filter(|&(a, _)| a > 0.0).map(|(a, b)| (b / a - 1.0) * 100.0);
-            let changes = Vec::from_iter(changes.iter().map(|change| format!("{change:?}")));
-            let mut row = vec![Cell::Text(changes.join(", ").to_lowercase()), (*kind).into()];
-            row.extend([a, b].map(|side| Cell::Figure(side.count.to_string())));
-            row.extend([a, b].map(|side| figure(side.mean_ns.map(units::time))));
-            row.extend([figure(growth.map(|percent| format!("{percent:+.1}%"))), name[..].into()]);
-            table.rows.push(row);
+        let mut counted = Table::new([
+            "change", "counter", "count A", "count B", "mean A", "mean B", "value", "kernel",
+        ]);
+        for difference in &self.differences {
+            let Difference { kind, name, kernel, a, b, .. } = difference;
+            let mut row = vec![difference.changes_cell()];
+            if let Some(kernel) = kernel {
+                let spell = |value: f64| ((value * 1e6).round() / 1e6).to_string();
+                let is_compared = self.counter_threshold_percent.is_some();
+                row.push(name[..].into());
+                row.extend(difference.figure_cells(
+                    [a.mean_value, b.mean_value],
+                    spell,
+                    is_compared,
+                ));
+                row.push(kernel[..].into());
+                counted.rows.push(row);
+            } else {
+                let is_compared = self.threshold_percent.is_some();
+                row.push((*kind).into());
+                row.extend(difference.figure_cells(
+                    [a.mean_ns, b.mean_ns],
+                    units::time,
+                    is_compared,
+                ));
+                row.push(name[..].into());
+                timed.rows.push(row);
+            }
         }
-        table
+        [timed, counted]
     }
 }
 
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.differences.is_empty() {
-            writeln!(f, "{}", self.table())?;
+        for table in self.tables().iter().filter(|table| !table.rows.is_empty()) {
+            writeln!(f, "{table}")?;
         }
         for (name, one, other) in [("A", &self.a, &self.b), ("B", &self.b, &self.a)] {
             for kind in one.kinds.difference(&other.kinds) {
                 writeln!(f, "only {name} is known to have traced `{kind}`")?;
             }
+        }
+        if [&self.a, &self.b].iter().all(|side| side.kinds.contains(Domain::Counter.kind().name)) {
+            match self.counter_threshold_percent {
+                Some(0.0) => writeln!(f, "the values of counters must be equal"),
+                Some(percent) => writeln!(f, "counters within {percent}% count as alike"),
+                None => writeln!(f, "a card's counters are compared only with a threshold"),
+            }?;
         }
         write!(f, "names that differ: {}; alike: {}; ", self.differences.len(), self.unchanged)?;
         match self.threshold_percent {

@@ -22,7 +22,12 @@ pub struct Diff {
     #[arg(long, value_name = "PERCENT", default_value = "10%", value_parser = percent)]
     threshold: f64,
 
-    /// Compare only names and counts
+    /// By how much a counter's mean value must move to count as changed [default: 0% between
+    /// simulated traces; a card's values are not compared]
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    counter_threshold: Option<f64>,
+
+    /// Do not compare times
     #[arg(long, conflicts_with = "threshold")]
     ignore_time: bool,
 
@@ -47,7 +52,8 @@ impl Diff {
     pub fn run(self) -> Outcome {
         let (a, b) = (stored::open(&self.a)?, stored::open(&self.b)?);
         let threshold = (!self.ignore_time).then_some(self.threshold);
-        let diff = diff::compare(&*a, &*b, threshold).into_diagnostic()?;
+        let diff =
+            diff::compare_with(&*a, &*b, threshold, self.counter_threshold).into_diagnostic()?;
         stored::print(|out| match self.format {
             Format::Table => write!(out, "{diff}"),
             Format::Json => stored::write_json(out, 1, &diff),

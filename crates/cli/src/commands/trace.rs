@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use miette::{IntoDiagnostic, bail};
-use rocspec_profiler::{Flags, Plan, foreground};
+use rocspec_profiler::{Flags, Plan, counters, foreground};
 
 use crate::exit::Outcome;
+use crate::stored;
 use crate::target::{GpusArgument, TargetArguments};
 
 /// Run a program under the profiler, with rocprofv3's flags and files
@@ -32,6 +33,13 @@ impl Trace {
             println!("rocspec {}", env!("CARGO_PKG_VERSION"));
             return Ok(ExitCode::SUCCESS);
         };
+        if plan.lists_counters() {
+            eprintln!(
+                "rocspec: these are the software GPU's counters; `rocprofv3 -L` lists a card's"
+            );
+            stored::print(|out| out.write_all(counters::listing().as_bytes()))?;
+            return Ok(ExitCode::SUCCESS);
+        }
         let Some((program, arguments)) = self.words.split_first() else {
             bail!("no program was given: name it after `--`");
         };

@@ -101,8 +101,7 @@ fn a_stored_trace_has_the_summary_that_its_run_printed() {
 fn what_cannot_be_served_is_an_error_before_the_program_starts() {
     let project = Project::new(&[]);
     let refusal = |line| stderr(&project.rocspec(&words(line)).assert().code(2).stdout(""));
-    assert_contains(&refusal("trace --pmc SQ_WAVES -- echo ran"), "supplies no counters");
-    assert_contains(&refusal("trace -L"), "`--list-avail` is not served");
+    assert_contains(&refusal("trace --spm -- echo ran"), "`--spm` is not served");
     assert_contains(&refusal("trace --kernel-trace"), "no program was given");
     assert_contains(&stdout(&project.rocspec(&words("trace -v")).assert().success()), "rocspec 0.");
 }

@@ -4,6 +4,7 @@
 
 mod bench;
 mod build;
+mod counters;
 mod docs;
 mod doctor;
 mod flags;

@@ -99,10 +99,10 @@ fn a_baseline_is_needed_saved_for_each_case_and_then_enforced() {
 #[test]
 fn strict_fails_a_skipped_check() {
     let project =
-        project("[[test]]\nname = 't'\ncommand = ['true']\nexpect = [{ counter = 'SQ_WAVES' }]");
+        project("[[test]]\nname = 't'\ncommand = ['true']\nexpect = [{ counter = 'GRBM_COUNT' }]");
     assert_contains(
         &stdout(&test(&project, "").assert().success()),
-        "ignored, the software GPU supplies no counters",
+        "ignored, `GRBM_COUNT` needs a card",
     );
     assert_contains(&stdout(&test(&project, "--strict").assert().code(1)), "`--strict` forbids");
 }

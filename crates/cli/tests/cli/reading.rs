@@ -80,6 +80,29 @@ names that differ: 4; alike: 1; mean times within 10% count as alike
 }
 
 #[test]
+fn counters_are_compared_for_each_kernel_and_a_cards_only_with_a_threshold() {
+    let file = |[first, second]: [u32; 2]| {
+        format!(
+            "Dispatch_Id,Kernel_Name,Grid_Size,Counter_Name,Counter_Value\n\
+             1,add,64,SQ_INSTS,{first}\n2,scan,64,SQ_INSTS,{second}"
+        )
+    };
+    let project = Project::new(&[("a.csv", &file([100, 200])), ("b.csv", &file([110, 190]))]);
+    let diff = |flags: &[&str]| project.rocspec(&["diff", "a.csv", "b.csv"]).args(flags).assert();
+    assert_contains(&stdout(&diff(&[]).success()), "compared only with a threshold");
+    diff(&["--counter-threshold", "10%"]).success();
+    let expected = "\
+change  counter   count A  count B  mean A  mean B   value  kernel
+------  --------  -------  -------  ------  ------  ------  ------
+higher  SQ_INSTS        1        1     100     110  +10.0%  add
+lower   SQ_INSTS        1        1     200     190   -5.0%  scan
+
+counters within 4% count as alike
+";
+    assert_contains(&stdout(&diff(&["--counter-threshold", "4%"]).code(1)), expected);
+}
+
+#[test]
 fn simulated_times_are_tagged_and_not_compared() {
     let project = project();
     let alike = project.rocspec(&["diff", "a", "sim"]).assert().success();

@@ -26,7 +26,7 @@ skip = [{ arch = "gfx90a", reason = "not there" }]
 
 [[test]]
 name = "unchecked"
-expect = [{ counter = "SQ_WAVES" }]
+expect = [{ counter = "GRBM_COUNT" }]
 "#;
 
 const LIAR: &str = r#"

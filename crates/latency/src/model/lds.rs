@@ -1,23 +1,14 @@
 //! Bank conflicts: how long the LDS's banks are busy with one instruction.
 
+use rocspec_counts::banks::{self, Kind, Layout};
+
 use super::{ModelError, Parameters};
 use crate::prediction::Hints;
 use crate::text::{Class, Instruction};
 
 /// The banks of one architecture's LDS.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Banks {
-    /// For accesses of up to 4, 8 and 16 bytes.
-    reads: [Layout; 3],
-    writes: [Layout; 3],
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Layout {
-    /// How many neighbouring lanes are served together.
-    lanes: u32,
-    banks: u32,
-}
+pub struct Banks(banks::Banks);
 
 /// The cycles for which an instruction holds the banks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,7 +39,7 @@ impl Banks {
             let lanes = count(&format!("lds_{access}"))?;
             Ok::<_, ModelError>(Layout { lanes, banks: count(banks)? })
         };
-        Ok(Self {
+        Ok(Self(banks::Banks {
             reads: [
                 layout("read_lanes_b32", "lds_banks")?,
                 layout("read_lanes_b64", "lds_wide_read_banks")?,
@@ -59,7 +50,7 @@ impl Banks {
                 layout("write_lanes_b64", "lds_banks")?,
                 layout("write_lanes_b128", "lds_banks")?,
             ],
-        })
+        }))
     }
 
     /// What the LDS instruction at `position` costs in a wave of `lanes`.
@@ -72,7 +63,12 @@ impl Banks {
         lanes: u32,
         hints: &Hints,
     ) -> Service {
-        let layout = self.layout(instruction);
+        let kind = match instruction.class {
+            Class::LdsRead => Kind::Read,
+            Class::LdsAtomic => Kind::Atomic,
+            _ => Kind::Write,
+        };
+        let layout = self.0.layout(kind, instruction.access_bytes);
         let accesses = instruction.offsets.len() as u32;
         let least = accesses * lanes.div_ceil(layout.lanes);
         if instruction.class == Class::LdsPermute {
@@ -87,42 +83,12 @@ impl Banks {
             }
             (None, None) => return Service { cycles: least, least, most: accesses * lanes },
         };
-        let groups = addresses.chunks(layout.lanes as usize);
         let cost = |&offset: &i64| -> u32 {
-            groups.clone().map(|group| layout.busiest(instruction, group, offset)).sum()
+            let moved = addresses.iter().map(|&at| Some(at?.saturating_add_signed(offset)));
+            self.0.turns(kind, instruction.access_bytes, &Vec::from_iter(moved)).taken
         };
         let cycles = instruction.offsets.iter().map(cost).sum();
         Service { cycles, least: least.min(cycles), most: cycles }
-    }
-
-    fn layout(&self, instruction: &Instruction) -> Layout {
-        let layouts = if instruction.class == Class::LdsRead { self.reads } else { self.writes };
-        match instruction.access_bytes {
-            ..=4 => layouts[0],
-            5..=8 => layouts[1],
-            // No architecture has a faster path for reads of three dwords.
-            9..=12 => self.writes[2],
-            _ => layouts[2],
-        }
-    }
-}
-
-impl Layout {
-    /// The most dwords that one bank must serve for a group of lanes.
-    fn busiest(self, instruction: &Instruction, group: &[Option<u64>], offset: i64) -> u32 {
-        let last_byte = u64::from(instruction.access_bytes.saturating_sub(1));
-        let starts = group.iter().flatten().map(|address| address.saturating_add_signed(offset));
-        let mut dwords: Vec<_> = starts.flat_map(|at| at / 4..=(at + last_byte) / 4).collect();
-        // Lanes that want the same dword share one access, but atomics must take turns.
-        if instruction.class != Class::LdsAtomic {
-            dwords.sort_unstable();
-            dwords.dedup();
-        }
-        let mut load = vec![0; self.banks as usize];
-        for dword in dwords {
-            load[(dword % u64::from(self.banks)) as usize] += 1;
-        }
-        load.into_iter().max().unwrap_or(0)
     }
 }
 
@@ -162,6 +128,16 @@ mod tests {
         hints.lds_addresses.insert(0, vec![Some(8), None, Some(8), Some(8), Some(136)]);
         assert_eq!(service("gfx942", "ds_read_b32 v0, v1", &hints).cycles, 2);
         assert_eq!(service("gfx942", "ds_add_u32 v0, v1", &hints).cycles, 4);
+    }
+
+    #[test]
+    fn the_software_gpu_counts_conflicts_on_the_same_banks() {
+        let (cdna, rdna) = (banks::Banks::CDNA, banks::Banks::RDNA);
+        for (arch, counted) in
+            [("gfx90a", cdna), ("gfx942", cdna), ("gfx1100", rdna), ("gfx1201", rdna)]
+        {
+            assert_eq!(Banks::new(Model::for_arch(arch).unwrap().parameters()).unwrap().0, counted);
+        }
     }
 
     #[test]

@@ -12,12 +12,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use hsa_sys::{Agent, Packet, PacketWriter, Signal, Span};
+use rocspec_counts::Sheet;
 use rocspec_record::Domain;
 
 use super::journal::{self, Gap, Origin, Work};
-use super::lock;
 use super::session::{self, Session};
 use super::signals::Lease;
+use super::{counting, lock};
 
 /// Launches collect ends only this often: to look at a signal that the device is about to write
 /// slows both sides down.
@@ -44,6 +45,8 @@ struct Reservation {
 struct Running {
     work: Work,
     lease: Arc<Lease>,
+    /// The software GPU writes to it until the kernel has finished.
+    sheet: Option<Box<Sheet>>,
 }
 
 impl TracedQueue {
@@ -103,17 +106,22 @@ impl TracedQueue {
         let get_time = session.runtime.get_dispatch_time;
         // SAFETY: the signal is ours, and `span` is writable.
         if unsafe { get_time(self.agent, kernel.lease.signal, &mut span) }.is_ok() {
-            kernel.work.done(session.clock.nanoseconds(span));
+            let span = session.clock.nanoseconds(span);
+            if let Some(sheet) = &kernel.sheet {
+                kernel.work.counted(sheet, span);
+            }
+            kernel.work.done(span);
         } else {
             Gap::KernelTime.note();
         }
     }
 
-    /// Records a launch, and returns the signal that its packet must complete.
+    /// Records a launch, and returns the signal that its packet must complete. If the launch is to be
+    /// counted, the packet gets a ticket.
     fn launch(
         &self,
         session: &'static Session,
-        packet: &Packet,
+        packet: &mut Packet,
         origin: Origin,
     ) -> Option<Arc<Lease>> {
         let symbol = session.symbols.kernel_id(session, packet.kernel_object);
@@ -122,8 +130,12 @@ impl TracedQueue {
             Gap::KernelTime.note();
             return None;
         };
+        let sheet = counting::sheet_for(symbol);
+        if let Some(sheet) = &sheet {
+            packet.reserved1 = sheet.ticket();
+        }
         let mut running = lock(&self.running);
-        running.push_back(Running { work, lease: lease.clone() });
+        running.push_back(Running { work, lease: lease.clone(), sheet });
         if running.len().is_multiple_of(BATCH) {
             drop(running);
             self.collect(session);
@@ -139,7 +151,7 @@ impl TracedQueue {
         slot: u64,
         write: impl Fn(&[Packet]),
     ) {
-        let origin = self.origin(slot);
+        let (origin, packet) = (self.origin(slot), &mut { *packet });
         let lease = match (packet.header & Packet::TYPE_MASK, origin) {
             (Packet::DISPATCH, Some(origin)) => self.launch(session, packet, origin),
             (Packet::VENDOR, Some(_)) if packet.setup as u8 == Packet::CLUSTER_FORMAT => {

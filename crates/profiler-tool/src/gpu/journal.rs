@@ -4,13 +4,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use hsa_sys::{Packet, Span};
+use rocspec_counts::Sheet;
 use rocspec_record::{
     Allocation, AllocationKind, Direction, Domain, Kernel, Launch, MemoryCopy, Record, Severity,
 };
 
 use super::agents::Device;
 use super::allocations::Block;
-use super::{completion, hip};
+use super::{completion, counting, hip};
 use crate::recorder;
 
 /// Who asked for a kernel, a copy or memory.
@@ -49,6 +50,11 @@ impl Work {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         completion::start();
         Self(NEXT.fetch_add(1, Relaxed))
+    }
+
+    /// Records what the software GPU counted of it. This comes before [`Work::done`].
+    pub fn counted(self, sheet: &Sheet, span: Span) {
+        counting::record_values(sheet, self.0, span);
     }
 
     /// Records when it ran, in nanoseconds.

@@ -16,6 +16,7 @@ mod audit;
 mod calls;
 mod completion;
 mod copies;
+pub(crate) mod counting;
 mod dispatch;
 mod hip;
 mod journal;

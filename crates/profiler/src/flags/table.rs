@@ -87,7 +87,7 @@ const OUTPUT: Section = Section { title: "Output", flags: &[
 #[rustfmt::skip]
 const RUNNING: Section = Section { title: "Running", flags: &[
     served("input", Word("FILE"), "Run once for each job of a JSON or YAML file, or `pmc:` line of a text file").short('i'),
-    served("pmc", Passes("COUNTER"), "Collect these hardware counters; repeat it for more passes").variable("COUNTERS"),
+    served("pmc", Passes("COUNTER"), "Collect these counters; repeat it for more passes").variable("COUNTERS"),
     served("replay-mode", Choice(&["application"]), "What is run again for each pass"),
     served("preload", Words("LIBRARY"), "Libraries to put first in `LD_PRELOAD`").variable("PRELOAD"),
     served("mpi-world-rank-variable", Word("NAME"), "The variable that holds this process's rank"),
@@ -96,7 +96,7 @@ const RUNNING: Section = Section { title: "Running", flags: &[
     needless("disable-signal-handlers", Switch, "no signal handler is ever put into the workload"),
     refused("process-sync", "ranks do not wait for each other's files").variable("PROCESS_SYNC"),
     refused("extra-counters", "only the counters that ROCm defines are collected").short('E').variable("EXTRA_COUNTERS_CONTENTS"),
-    refused("list-avail", "`rocprofv3-avail` lists the counters").short('L').variable("LIST_METRICS"),
+    served("list-avail", Switch, "List the software GPU's counters, and run nothing").short('L').variable("LIST_METRICS"),
     refused("doctor", "run `rocspec doctor`"),
     refused("rocm-root", OWN_ROCM),
     refused("sdk-version", OWN_ROCM),

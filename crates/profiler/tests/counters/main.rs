@@ -11,7 +11,7 @@ use std::path::Path;
 
 use libtest_mimic::{Arguments, Trial};
 use object::{Object, ObjectSymbol};
-use rocspec_profiler::counters::{self, CounterError, CounterRun, CounterTrace, Unavailable};
+use rocspec_profiler::counters::{self, CounterTrace};
 use rocspec_trace::Source;
 use rocspec_trace::model::{Detail, Span};
 
@@ -34,7 +34,7 @@ fn main() {
         an_unknown_sdk_leaves_the_workload_alone
     ];
     let others: [Named<fn()>; 3] = named![
-        the_software_gpu_has_no_counters,
+        the_software_gpu_needs_no_sdk,
         a_missing_function_is_named,
         only_the_counter_tool_is_a_client_of_the_sdk
     ];
@@ -165,11 +165,8 @@ fn a_missing_function_is_named() {
     assert_says(&error, "undefined symbol: rocprofiler_create_counter_config");
 }
 
-fn the_software_gpu_has_no_counters() {
-    assert_eq!(counters::availability(launcher()), Err(Unavailable::Simulated));
-    let folder = tempfile::tempdir().unwrap();
-    let refused = CounterRun::create(launcher(), folder.path());
-    assert!(matches!(refused, Err(CounterError::Unavailable(Unavailable::Simulated))));
+fn the_software_gpu_needs_no_sdk() {
+    assert_eq!(counters::availability(launcher()), Ok(()));
 }
 
 /// With that export, AMD's HSA runtime would skip the main tool. And a tool that imported from

@@ -117,6 +117,23 @@ fn every_kind_of_record_reads_back() {
     });
 }
 
+/// These records are younger than the first sample.
+#[test]
+fn counters_and_lds_addresses_stay_readable() {
+    let value_bits = 7.5f64.to_bits();
+    let counter = Counter { work: 1, start: 1_000, end: 2_000, name: b"SQ_WAVES", value_bits };
+    let addresses = &[8, 0, 0, 0, 0, 0, 0, 0, 4, 1, 0, 0];
+    let seen = LdsAddresses { symbol: 2, distance: u64::MAX - 3, mask: 0b101, addresses };
+    assert!(seen.lanes().eq([Some(8), None, Some(260)]));
+    let entries = [(100, Record::Counter(counter)), (200, Record::LdsAddresses(seen))]
+        .map(|(time, record)| Entry { thread: 7, time, record });
+    let (folder, process) = new_log();
+    let mut writer = process.writer(7);
+    entries.iter().for_each(|entry| writer.write(entry.time, &entry.record));
+    assert_holds(folder.path(), entries);
+    assert_holds(&version_1().with_file_name("version-1-counters"), entries);
+}
+
 #[test]
 fn every_cut_of_the_sample_is_reported() {
     let lane = lanes(version_1()).remove(0);

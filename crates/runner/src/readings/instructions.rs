@@ -1,14 +1,15 @@
 //! `instruction` rows, from a capture, from a thread trace of the workload, or from its code alone.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rocspec_check::{Check, Failure, Outcome};
+use rocspec_latency::launched::{self, Predicted};
 use rocspec_latency::model::Model;
 use rocspec_latency::record::Recording;
 use rocspec_latency::report::{Instruction, Report};
-use rocspec_latency::{Request, capture, source};
+use rocspec_latency::{Request, capture};
 use rocspec_manifest::{Plan, Reading};
+use rocspec_profiler::launched::Launched;
 use rocspec_trace::names::KernelName;
 use rocspec_trace::rows::kinds::INSTRUCTION;
 use serde_json::Value as Json;
@@ -16,7 +17,7 @@ use serde_json::Value as Json;
 use super::{Input, json};
 use crate::collect::Collected;
 use crate::error::CaseError;
-use crate::thread_trace::{Launched, Observed};
+use crate::thread_trace::Observed;
 
 /// How many lines of two lists that differ a failure shows.
 const MOST_DIFFERENCES: usize = 10;
@@ -110,27 +111,8 @@ fn add_predictions(
         collected.rows.mark_unavailable(&INSTRUCTION, unknown.to_string());
         return Ok(());
     }
-    let (mut reports, mut unread) = (Vec::new(), Vec::new());
-    for (program, kernels) in launched {
-        let mut code = match source::read(program, Some(arch)) {
-            Ok(code) => code,
-            Err(error) => {
-                unread.push(error.to_string());
-                continue;
-            }
-        };
-        let mut absent: BTreeSet<_> = kernels.iter().collect();
-        code.schedule.waves.retain(|wave| {
-            let first = wave.path.first().map(|&at| &code.listing.lines[at as usize]);
-            let name = first.and_then(|line| line.kernel.as_deref());
-            name.is_some_and(|name| absent.remove(&KernelName::new(name).full))
-        });
-        unread.extend(absent.iter().map(|name| format!("{name} is not in {}", program.display())));
-        if !code.schedule.waves.is_empty() {
-            reports.push(request.predict(program, arch, &code.listing, &code.schedule));
-        }
-    }
-    match (Report::join(reports)?, unread.first()) {
+    let Predicted { report, unread } = launched::predict(request, arch, launched)?;
+    match (report, unread.first()) {
         (Some(report), _) => add_report(&report, collected)?,
         (None, Some(cause)) => {
             let reason = format!("{why}, and the model has no code to read: {cause}");
@@ -184,6 +166,8 @@ fn fields(instruction: &Instruction, is_measured: bool) -> Result<Json, CaseErro
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     #[test]

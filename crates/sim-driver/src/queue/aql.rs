@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 
 use rocspec_sim_exec::{Dispatch, Fault, Launch, Progress};
 
+use super::counting::Counting;
 use super::notice::{self, Notice};
 use super::signal::Signal;
 use super::{Halt, PacketError, Ring, Step, Units};
@@ -59,12 +60,13 @@ pub struct AqlQueue {
     /// The first packet, once it has been read.
     current: Option<Packet>,
     dispatch: Option<Box<Dispatch>>,
+    counting: Option<Counting>,
     notice: Option<Notice>,
 }
 
 impl AqlQueue {
     pub fn new(ring: Ring) -> Self {
-        Self { ring, current: None, dispatch: None, notice: None }
+        Self { ring, current: None, dispatch: None, counting: None, notice: None }
     }
 
     pub fn step(&mut self, units: &Units) -> Result<Step, Halt> {
@@ -120,19 +122,29 @@ impl AqlQueue {
     fn run_kernel(&mut self, packet: &Packet, units: &Units) -> Result<Step, Box<Fault>> {
         let mut dispatch = match self.dispatch.take() {
             Some(dispatch) => dispatch,
-            None => Box::new(units.executor.dispatch(&Launch {
-                packet: packet.bytes,
-                packet_address: packet.address,
-                queue_address: self.queue_address(),
-                dispatch_id: packet.index,
-            })?),
+            None => {
+                let launch = Launch {
+                    packet: packet.bytes,
+                    packet_address: packet.address,
+                    queue_address: self.queue_address(),
+                    dispatch_id: packet.index,
+                };
+                self.counting = Counting::of(packet.word(6));
+                let observers = self.counting.iter().map(Counting::observer).collect();
+                Box::new(units.executor.dispatch_observed(&launch, observers)?)
+            }
         };
         match dispatch.run_slice() {
             Progress::Running => {
                 self.dispatch = Some(dispatch);
                 Ok(Step::Busy)
             }
-            Progress::Finished => Ok(Step::Retired),
+            Progress::Finished => {
+                if let Some(counting) = self.counting.take() {
+                    counting.deliver();
+                }
+                Ok(Step::Retired)
+            }
             Progress::Fault(fault) => Err(fault),
         }
     }

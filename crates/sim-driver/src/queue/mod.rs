@@ -1,6 +1,7 @@
 //! Queues: rings of packets in GPU memory, which the runtime fills and an [`Engine`] works off.
 
 mod aql;
+mod counting;
 mod engine;
 mod notice;
 mod sdma;

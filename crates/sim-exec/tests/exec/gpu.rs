@@ -13,7 +13,9 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use object::{Object, ObjectSection};
 use rocspec_isa::Arch;
-use rocspec_sim_exec::{Buffer, Device, Dispatch, Executor, Fault, Launch, Progress, Simd};
+use rocspec_sim_exec::{
+    Buffer, Device, Dispatch, Executor, Fault, Launch, Observer, Progress, Simd,
+};
 use rocspec_toolchain::Toolchain;
 
 const DESCRIPTOR: u64 = 0x10_0000;
@@ -180,6 +182,14 @@ impl Gpu {
     }
 
     pub fn dispatch(&self, kernel: &Kernel) -> Result<Dispatch, Box<Fault>> {
+        self.dispatch_observed(kernel, Vec::new())
+    }
+
+    pub fn dispatch_observed(
+        &self,
+        kernel: &Kernel,
+        observers: Vec<Arc<dyn Observer>>,
+    ) -> Result<Dispatch, Box<Fault>> {
         let mut packet = vec![2, 0, 3, 0];
         packet.extend(kernel.group.into_iter().chain([0]).flat_map(u16::to_le_bytes));
         packet.extend(
@@ -187,12 +197,8 @@ impl Gpu {
         );
         packet.extend([DESCRIPTOR, DATA, 0, 0].into_iter().flat_map(u64::to_le_bytes));
         let packet = packet.try_into().expect("64 bytes");
-        self.executor.dispatch(&Launch {
-            packet,
-            packet_address: 0,
-            queue_address: 0,
-            dispatch_id: 0,
-        })
+        let launch = Launch { packet, packet_address: 0, queue_address: 0, dispatch_id: 0 };
+        self.executor.dispatch_observed(&launch, observers)
     }
 
     pub fn data(&self) -> Vec<u32> {

@@ -2,6 +2,7 @@
 //! by hand or by the host.
 
 mod arithmetic;
+mod counts;
 mod division;
 mod faults;
 mod formats;

@@ -15,6 +15,7 @@ pub use table::{Real, Symbol, Table, Texts, Value};
 pub struct Rows {
     tables: Vec<Table>,
     unavailable: Vec<(&'static Kind, String)>,
+    unavailable_names: Vec<(&'static Kind, String, String)>,
     unmeasured: Vec<(&'static Kind, String)>,
     /// The text behind every [`Symbol`] in the tables.
     pub texts: Texts,
@@ -48,6 +49,18 @@ impl Rows {
     /// The reason given to [`Self::mark_unavailable`].
     pub fn why_unavailable(&self, kind: &Kind) -> Option<&str> {
         reason_for(kind, &self.unavailable)
+    }
+
+    /// Notes that the run cannot supply the rows of this name or glob, so that checks which select
+    /// it are skipped.
+    pub fn mark_name_unavailable(&mut self, kind: &'static Kind, name: String, reason: String) {
+        self.unavailable_names.push((kind, name, reason));
+    }
+
+    /// The reason given to [`Self::mark_name_unavailable`].
+    pub fn why_name_unavailable(&self, kind: &Kind, name: &str) -> Option<&str> {
+        let found = self.unavailable_names.iter().find(|it| it.0 == kind && it.1 == name);
+        found.map(|(.., reason)| reason.as_str())
     }
 
     /// Notes that the rows of this kind lack their times, so that checks on those are skipped.

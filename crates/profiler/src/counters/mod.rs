@@ -1,7 +1,10 @@
-//! Hardware counters, collected through rocprofiler-sdk in a run of their own.
+//! Counters, collected in a run of their own: a card's through rocprofiler-sdk, and the software
+//! GPU's by the main tool.
 //!
 //! The sdk runs dispatches one at a time and displaces the main tool, so a [`CounterRun`] never
 //! shares a command with a [`Session`](crate::Session). One run is one pass.
+
+mod names;
 
 use std::collections::BTreeSet;
 use std::os::unix::process::ExitStatusExt;
@@ -10,16 +13,20 @@ use std::process::{Command, ExitStatus};
 
 use rocprofiler_sys::Abi;
 use rocspec_launch::{Launcher, preload};
-use rocspec_record::{CounterSettings, RUNTIME_ENVIRONMENT, Settings};
+use rocspec_record::{self as record, CounterSettings, RUNTIME_ENVIRONMENT, Settings};
 use rocspec_trace::log::{LogTrace, Run};
 use rocspec_trace::model::{Metadata, Note, Sink};
 use rocspec_trace::{Domain, Source};
 
+pub use self::names::{NameError, check_name, expand, listing};
+
 /// Why a backend cannot supply counters.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Unavailable {
-    /// It is the software GPU.
-    #[error("the software GPU supplies no counters")]
+    /// It is the software GPU, and the counter is one that only hardware has.
+    #[error(
+        "the software GPU has no cycles or caches, and counts only what `rocspec trace -L` lists"
+    )]
     Simulated,
     /// The ROCm whose libraries are in this folder has no sdk that we can use.
     #[error("counters need rocprofiler-sdk 0.5, 0.6 or 1.x (from ROCm 6.3), and {0} has none")]
@@ -32,6 +39,9 @@ pub enum CounterError {
     /// The backend has none.
     #[error(transparent)]
     Unavailable(#[from] Unavailable),
+    /// One of the names is not the backend's.
+    #[error(transparent)]
+    Name(#[from] NameError),
     /// The workload ran, but not one value was recorded, for this reason.
     #[error("no counter values were collected: {0}")]
     NoValues(String),
@@ -45,11 +55,22 @@ pub fn availability(launcher: &Launcher) -> Result<(), Unavailable> {
     sdk_of(launcher).map(drop)
 }
 
-fn sdk_of(launcher: &Launcher) -> Result<PathBuf, Unavailable> {
-    if launcher.target().is_simulated() {
-        return Err(Unavailable::Simulated);
-    }
-    sdk_in(launcher.toolchain().library_dir())
+/// The software GPU needs none.
+fn sdk_of(launcher: &Launcher) -> Result<Option<PathBuf>, Unavailable> {
+    let is_card = !launcher.target().is_simulated();
+    is_card.then(|| sdk_in(launcher.toolchain().library_dir())).transpose()
+}
+
+/// Each of `names` may hold several, with blanks between them. Each is collected once.
+pub(crate) fn settings(
+    folder: &Path,
+    names: &[impl AsRef<str>],
+    start_paused: bool,
+) -> CounterSettings {
+    let mut seen = BTreeSet::new();
+    let names = names.iter().flat_map(|name| name.as_ref().split_whitespace());
+    let names = names.filter(|name| seen.insert(*name)).map(String::from).collect();
+    CounterSettings { folder: folder.into(), names, start_paused }
 }
 
 fn sdk_in(folder: &Path) -> Result<PathBuf, Unavailable> {
@@ -63,14 +84,15 @@ pub struct CounterRun {
     folder: PathBuf,
     run: Run,
     tool: PathBuf,
-    sdk: PathBuf,
+    /// None on the software GPU.
+    sdk: Option<PathBuf>,
     start_paused: bool,
 }
 
 impl CounterRun {
     /// Makes a log in `folder`, in place of any earlier one.
     pub fn create(launcher: &Launcher, folder: &Path) -> Result<Self, CounterError> {
-        Self::with_sdk(launcher, sdk_of(launcher)?, folder)
+        Self::new(launcher, sdk_of(launcher)?, folder)
     }
 
     /// As [`CounterRun::create`], with the sdk's library named rather than found.
@@ -79,9 +101,13 @@ impl CounterRun {
         sdk: PathBuf,
         folder: &Path,
     ) -> Result<Self, CounterError> {
+        Self::new(launcher, Some(sdk), folder)
+    }
+
+    fn new(launcher: &Launcher, sdk: Option<PathBuf>, folder: &Path) -> Result<Self, CounterError> {
         let run = crate::session::new_run(launcher, [Domain::Counter].into());
-        let (folder, tool) = (run.begin(folder)?, launcher.counter_library());
-        Ok(Self { folder, run, tool, sdk, start_paused: false })
+        let tool = if sdk.is_some() { launcher.counter_library() } else { launcher.tool_library() };
+        Ok(Self { folder: run.begin(folder)?, run, tool, sdk, start_paused: false })
     }
 
     /// Whether each process counts nothing until it calls `roctxProfilerResume`.
@@ -91,19 +117,20 @@ impl CounterRun {
 
     /// Makes a command from the same launcher count `names` in each dispatch, its descendants too.
     pub fn prepare(&self, command: &mut Command, names: &[impl AsRef<str>]) {
-        let mut seen = BTreeSet::new();
-        let names = names.iter().flat_map(|name| name.as_ref().split_whitespace());
-        let settings = CounterSettings {
-            folder: self.folder.clone(),
-            names: names.filter(|name| seen.insert(*name)).map(String::from).collect(),
-            start_paused: self.start_paused,
+        let (folder, start_paused) = (self.folder.clone(), self.start_paused);
+        command.envs(settings(&folder, names, start_paused).variables());
+        let tool = preload(command, &self.tool);
+        let Some(sdk) = &self.sdk else {
+            let domains = [record::Domain::Kernel, record::Domain::Counter].into_iter().collect();
+            command.envs(Settings { folder, domains, start_paused }.variables());
+            command.envs(RUNTIME_ENVIRONMENT);
+            return;
         };
-        command.envs(settings.variables()).env_remove(Settings::FOLDER_VARIABLE);
+        command.env_remove(Settings::FOLDER_VARIABLE);
         for (switches_the_sdk_off, _) in RUNTIME_ENVIRONMENT {
             command.env_remove(switches_the_sdk_off);
         }
-        let tool = preload(command, &self.tool);
-        preload(command, &self.sdk);
+        preload(command, sdk);
         command.env("ROCP_TOOL_LIBRARIES", tool);
     }
 
@@ -143,6 +170,7 @@ fn why_empty(metadata: &Metadata, status: ExitStatus) -> String {
     }
     if reasons.is_empty() {
         reasons.push(match metadata.processes[..] {
+            [] if metadata.simulated => "no GPU runtime started",
             [] => "no GPU runtime started, or it did not load rocprofiler-sdk",
             _ => "no kernel was launched, or counting was paused at every launch",
         });
