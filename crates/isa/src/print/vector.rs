@@ -154,8 +154,12 @@ fn spelt_type(instruction: &Instruction, row: &Row, index: usize, operand: Opera
         _ if row.takes_sext(index) && instruction.encoding == Encoding::Vop3 => Type::I32,
         (VCmpClassF16 | VCmpxClassF16, 1) => Type::I32,
         _ if row.has(Flag::Mix) => Type::F16,
-        _ if row.has(Flag::Matrix) && instruction.arch == Arch::Gfx1100 && operand.dwords == 8 => {
-            Type::F64
+        _ if row.has(Flag::Matrix) && instruction.arch == Arch::Gfx1100 => {
+            if operand.dwords == 8 {
+                Type::F64
+            } else {
+                Type::F32
+            }
         }
         _ if row.has(Flag::Matrix) && operand.ty == Type::PackedF16 => Type::F16,
         _ if row.has(Flag::Matrix) && operand.ty == Type::PackedBf16 => Type::Bf16,

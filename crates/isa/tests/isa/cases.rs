@@ -1,104 +1,107 @@
-//! Words to compare on, made from the layout of the encodings and not from our opcode table.
+//! Variations of the sweep's instructions: random bits, constants, and immediates that have names.
 
-use crate::llvm::Words;
+use std::collections::BTreeSet;
 
-/// An encoding: its fixed bits, its opcode field, and operands of which some suit any opcode.
-struct Layout {
-    fixed: u32,
-    shift: u32,
-    opcodes: u32,
-    operands: &'static [Words],
+use fastrand::Rng;
+use rocspec_isa::{Arch, Detail, Encoding, Instruction, Opcode, decode_for_wave};
+
+use crate::layouts::every_opcode;
+use crate::llvm::{Target, Words};
+
+/// An opcode in one of its encodings, with one kind of first source.
+pub struct Form {
+    words: Words,
+    decoded: Instruction,
 }
 
-const fn layout(fixed: u32, shift: u32, opcodes: u32, operands: &'static [Words]) -> Layout {
-    Layout { fixed, shift, opcodes, operands }
+pub fn every_form(Target(arch, wave_size): Target) -> Vec<Form> {
+    let mut seen = BTreeSet::new();
+    // Backwards, to prefer the cases with the most vector registers.
+    (every_opcode(arch).into_iter().rev())
+        .filter_map(|words| {
+            Some(Form { words, decoded: decode_for_wave(arch, wave_size, &words).ok()? })
+        })
+        .filter(|&Form { words: [first, second, _], decoded }| {
+            let is_long = matches!(decoded.encoding, Encoding::Vop3 | Encoding::Vop3p);
+            seen.insert((first, if is_long { second & 0x1ff } else { second }))
+        })
+        .collect()
 }
 
-const V0: u32 = 256;
-const SCALAR: &[Words] = &[[0, 0x1234], [0xff, 0x1234]];
-/// A register, a literal, DPP, and SDWA with one source and with two.
-const SHORT: &[Words] = &[
-    [V0, 0x1234],
-    [0, 0],
-    [0xff, 0x1234],
-    [0xfa, 0xff01_5100],
-    [0xf9, 0x6_0600],
-    [0xf9, 0x606_0000],
-];
-const LONG: &[Words] = &[[0, 0], [0, V0], [0, V0 | V0 << 9], [0, V0 | V0 << 9 | V0 << 18]];
-/// Without and with the bit that means GDS or LDS.
-const MEMORY: &[Words] = &[[0, 0], [1 << 16, 0]];
-/// Each segment, without and with a scalar base.
-const FLAT: &[Words] =
-    &[[0, 0], [1 << 14, 0], [2 << 14, 0], [1 << 14, 0x7f << 16], [2 << 14, 0x7f << 16]];
+/// Any bits at all. Most encodings reserve some, so the later words have few set.
+pub fn noise(rng: &mut Rng) -> Words {
+    [0, 1, 2].map(|word| (0..rng.u32(0..=3 * word)).fold(rng.u32(..), |bits, _| bits & rng.u32(..)))
+}
 
-const LAYOUTS: [Layout; 15] = [
-    layout(0x8000_0000, 23, 96, SCALAR),                   // SOP2
-    layout(0xb000_0000, 23, 29, SCALAR),                   // SOPK
-    layout(0xbe80_0000, 8, 256, SCALAR),                   // SOP1
-    layout(0xbf00_0000, 16, 128, SCALAR),                  // SOPC
-    layout(0xbf80_0000, 16, 128, SCALAR),                  // SOPP
-    layout(0xc000_0000, 18, 256, &[[0, 0], [1 << 17, 0]]), // SMEM
-    layout(0x0000_0000, 25, 62, SHORT),                    // VOP2
-    layout(0x7e00_0000, 9, 256, SHORT),                    // VOP1
-    layout(0x7c00_0000, 17, 256, SHORT),                   // VOPC
-    layout(0xd000_0000, 16, 896, LONG),                    // VOP3
-    layout(0xd380_0000, 16, 128, LONG),                    // VOP3P
-    layout(0xd800_0000, 17, 256, MEMORY),                  // DS
-    layout(0xdc00_0000, 18, 128, FLAT),                    // FLAT, SCRATCH, GLOBAL
-    layout(0xe000_0000, 18, 128, MEMORY),                  // MUBUF
-    layout(0xe800_0000, 15, 16, &[[0, 0]]),                // MTBUF
-];
-
-/// Every opcode number of every encoding.
-pub fn every_opcode() -> Vec<Words> {
-    let mut cases = Vec::new();
-    for Layout { fixed, shift, opcodes, operands } in LAYOUTS {
-        for number in 0..opcodes {
-            cases.extend(operands.iter().map(|&[low, high]| [fixed | number << shift | low, high]));
-        }
+impl Form {
+    /// Copies with up to four runs of bits replaced, below those that choose the encoding.
+    pub fn mutations(&self, rng: &mut Rng) -> Vec<Words> {
+        // VOP3P has few opcodes, and hardly two that take the same modifiers.
+        let count = if self.decoded.encoding == Encoding::Vop3p { 24 } else { 4 };
+        let bits = 8 * u32::from(self.decoded.size);
+        let mutation = |_| {
+            let mut flips = 0;
+            for _ in 0..rng.u32(1..=4) {
+                let run = ((1 << rng.u32(1..=9)) - 1) << rng.u32(0..bits);
+                flips ^= rng.u128(..) & run & !0xfc00_0000;
+            }
+            [0, 1, 2].map(|word| self.words[word] ^ (flips >> (32 * word)) as u32)
+        };
+        (0..count).map(mutation).collect()
     }
-    cases
-}
 
-/// `valid` with up to four runs of bits replaced, below those that choose the encoding.
-pub fn mutated(valid: Words, rng: &mut fastrand::Rng) -> Words {
-    loop {
-        let mut bits = u64::from(valid[1]) << 32 | u64::from(valid[0]);
-        for _ in 0..rng.u32(1..=4) {
-            let run = ((1 << rng.u32(1..=9)) - 1) << rng.u32(0..64);
-            bits ^= rng.u64(..) & run & !0xfc00_0000;
+    /// Copies with a constant as a source, since its spelling depends on the operand's type.
+    pub fn with_constants(&self) -> Vec<Words> {
+        use Encoding::*;
+        const INVERSE_TWO_PI: u32 = 248;
+        const LITERAL: u32 = 255;
+        const LITERALS: [u32; 8] =
+            [64, 0xfff0, 0x3c00, 0x3f80, 0x1234_3c00, 0x3f80_0000, 0x3ff0_0000, u32::MAX];
+        let Form { words: [first, second, _], decoded } = *self;
+        if matches!(decoded.detail, Detail::Dpp(_) | Detail::Sdwa(_)) {
+            return Vec::new();
         }
-        let words = [bits as u32, (bits >> 32) as u32];
-        if !has_undefined_selection(words) && !is_nop_with_dpp(words) {
-            return words;
+        let mut cases = Vec::new();
+        for (code, bits) in
+            LITERALS.map(|bits| (LITERAL, bits)).into_iter().chain([(INVERSE_TWO_PI, 0)])
+        {
+            let with = |word: u32, at: u32| word & !(0x1ff << at) | code << at;
+            match decoded.encoding {
+                Sop1 | Sop2 | Sopc => cases.push([first & !0xff | code, bits, 0]),
+                Sopk if decoded.size == 8 => cases.push([first, bits, 0]),
+                Vop1 | Vop2 | Vopc => cases.push([with(first, 0), bits, 0]),
+                Vop3 | Vop3p => {
+                    let sources = 0..decoded.sources().count().min(3) as u32;
+                    cases.extend(sources.map(|n| [first, with(second, 9 * n), bits]));
+                }
+                Vopd => cases.push([with(first, 0), with(second, 0), bits]),
+                _ => {}
+            }
         }
+        cases
     }
-}
 
-/// LLVM's printer has no case for SDWA selection 7 or `dst_unused` 3, and may crash on them.
-fn has_undefined_selection([low, high]: Words) -> bool {
-    let all_set = |mask: u32| high & mask == mask;
-    low & 0x8000_01ff == 0xf9 && [7 << 8, 3 << 11, 7 << 16, 7 << 24].into_iter().any(all_set)
-}
-
-/// If the DPP word of a `v_nop` is malformed, LLVM reads the first word as an instruction of its own.
-fn is_nop_with_dpp([low, _]: Words) -> bool {
-    low & 0xfe01_ffff == 0x7e00_00fa
-}
-
-/// `valid` with constants as sources, since their spelling depends on the operand's type.
-pub fn with_constants([low, high]: Words) -> Vec<Words> {
-    const INVERSE_TWO_PI: u32 = 248;
-    const LITERALS: [u32; 6] = [64, 0xfff0, 0x3c00, 0x3f80_0000, 0x3ff0_0000, 0xffff_ffff];
-    let long = |n: u32| [low, high & !(0x1ff << (9 * n)) | INVERSE_TWO_PI << (9 * n)];
-    match (low >> 26, low & 0x1ff) {
-        (0b11_0100, _) => (0..3).map(long).collect(),
-        (0b11_0000.., _) => Vec::new(),
-        (_, 0xff) => {
-            let inline = [low & !0xff | INVERSE_TWO_PI, high];
-            LITERALS.map(|literal| [low, literal]).into_iter().chain([inline]).collect()
+    /// Copies with each value of a field that is printed by name. Of 16 bits, only each `step`th.
+    pub fn with_named_immediates(&self, step: usize) -> Vec<Words> {
+        use Opcode::*;
+        let Form { words: [first, second, third], decoded } = *self;
+        let with = |mask: u32, value: u32| [first & !mask | value & mask, second, third];
+        match (decoded.opcode, decoded.arch) {
+            (SGetregB32, _) => (0..64).map(|id| with(0xffff, 0xf800 | id)).collect(),
+            (SSendmsgRtnB32 | SBarrierSignal | SBarrierInit, _) => {
+                (0..256).map(|id| with(0xff, id)).collect()
+            }
+            (SSendmsg | SDelayAlu | SWaitcnt | SWaitcntDepctr | SVersion | DsSwizzleB32, _) => {
+                let values = (0..0x1_0000).step_by(step).chain(0..256).chain([0xff9f, 0x6006]);
+                values.map(|bits| with(0xffff, bits)).collect()
+            }
+            (TbufferLoadFormatX, Arch::Gfx1201) => (0..128)
+                .map(|format| [first, second & !(0x7f << 23) | format << 23, third])
+                .collect(),
+            (TbufferLoadFormatX, _) => {
+                (0..128).map(|format| with(0x7f << 19, format << 19)).collect()
+            }
+            _ => Vec::new(),
         }
-        _ => Vec::new(),
     }
 }

@@ -1,19 +1,32 @@
-//! Asks `llvm-mc` what words mean, and lists where we differ.
+//! Asks `llvm-mc` what words mean, and whether text assembles.
 
-use std::fmt::Write as _;
+use std::fmt::{self, Write as _};
 use std::io::{Seek, Write as _};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
-use rocspec_isa::{Arch, decode_for_wave};
+use rocspec_isa::Arch;
 use rocspec_toolchain::Toolchain;
 
-/// Room for any instruction of gfx9. RDNA's need three words.
-pub type Words<const N: usize = 2> = [u32; N];
+/// Room for any instruction.
+pub type Words = [u32; 3];
+
+/// An instruction's text and its length in bytes; `None` if the words are no instruction.
+pub type Reading = Option<(String, usize)>;
+
+/// Follows each case, so that a case without output cannot shift the ones after it.
+pub const SEPARATOR: (u32, &str) = (0xbf80_abcd, "s_nop 0xabcd\n");
 
 /// An architecture and a wave size. An architecture alone stands for its usual size.
 #[derive(Clone, Copy, Debug)]
 pub struct Target(pub Arch, pub u32);
+
+impl Target {
+    /// The words of its longest instruction.
+    pub fn longest(self) -> usize {
+        if self.0.is_rdna() { 3 } else { 2 }
+    }
+}
 
 impl From<Arch> for Target {
     fn from(arch: Arch) -> Self {
@@ -21,15 +34,10 @@ impl From<Arch> for Target {
     }
 }
 
-/// An instruction's text and its length in bytes; `None` if the words are no instruction.
-pub type Reading = Option<(String, usize)>;
-
-/// Follows each case, so that a case without output cannot shift the ones after it.
-const SEPARATOR: (u32, &str) = (0xbf80_abcd, "s_nop 0xabcd");
-
-pub fn ours(target: impl Into<Target>, words: &[u32]) -> Reading {
-    let Target(arch, wave_size) = target.into();
-    decode_for_wave(arch, wave_size, words).ok().map(|found| (found.to_string(), found.size.into()))
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in waves of {}", self.0, self.1)
+    }
 }
 
 pub fn toolchain() -> &'static Toolchain {
@@ -53,39 +61,42 @@ pub fn llvm_mc(target: impl Into<Target>, flags: &[&str], input: &str) -> Output
     output
 }
 
-/// Lets us refuse what LLVM's disassembler prints but its assembler does not take.
-pub fn excuse_nonsense<const N: usize>(
-    target: impl Into<Target>,
-    cases: &[Words<N>],
-    readings: &mut [Reading],
-) {
-    let target = target.into();
-    let refused = |&at: &usize| readings[at].is_some() && ours(target, &cases[at]).is_none();
-    let refused: Vec<usize> = (0..cases.len()).filter(refused).collect();
-    let texts = refused.iter().filter_map(|&at| Some(readings[at].as_ref()?.0.as_str()));
+/// The indices of the instructions that the assembler does not take.
+pub fn refused_by_assembler<'a>(
+    target: Target,
+    texts: impl Iterator<Item = &'a str>,
+) -> Vec<usize> {
     let output = llvm_mc(target, &[], &Vec::from_iter(texts).join("\n"));
-    for line in String::from_utf8_lossy(&output.stderr).lines() {
-        if let ["<stdin>", number, _, " error", ..] = line.split(':').collect::<Vec<_>>()[..] {
-            readings[refused[number.parse::<usize>().expect("a line number") - 1]] = None;
+    let index = |line: &str| match line.split(':').collect::<Vec<_>>()[..] {
+        ["<stdin>", number, _, " error", ..] => Some(number.parse::<usize>().ok()? - 1),
+        _ => None,
+    };
+    String::from_utf8_lossy(&output.stderr).lines().filter_map(index).collect()
+}
+
+/// LLVM's reading of each case. The length is the fewest words from which it gives the same text.
+pub fn readings(target: Target, cases: &[Words]) -> Vec<Reading> {
+    let longest = target.longest();
+    let texts = disassemble(target, cases.iter().map(|words| &words[..longest]));
+    assert_eq!(texts.len(), cases.len());
+    let mut readings = Vec::from_iter(texts.into_iter().map(|text| Some((text?, 4 * longest))));
+    for length in 1..longest {
+        let is_open = |(_, reading): &(_, &mut (String, usize))| reading.1 > 4 * length;
+        let all = cases.iter().zip(&mut readings);
+        let open = Vec::from_iter(
+            all.filter_map(|(words, reading)| Some((words, reading.as_mut()?))).filter(is_open),
+        );
+        let shortened = disassemble(target, open.iter().map(|(words, _)| &words[..length]));
+        for ((_, (text, size)), shortened) in open.into_iter().zip(shortened) {
+            if shortened.as_ref() == Some(text) {
+                *size = 4 * length;
+            }
         }
     }
+    readings
 }
 
-/// LLVM's reading of each case.
-///
-/// The length is the least that LLVM needs: it is given the first word alone, and then one more at a time.
-pub fn theirs<const N: usize>(target: impl Into<Target>, cases: &[Words<N>]) -> Vec<Reading> {
-    let groups = cases.iter().flat_map(|words| (1..=N).map(|length| &words[..length]));
-    let lines = disassemble(target.into(), groups);
-    assert_eq!(lines.len(), N * cases.len());
-    let reading = |lines: &[Option<String>]| {
-        let whole = &lines[N - 1];
-        Some((whole.clone()?, 4 * (lines.iter().position(|line| line == whole)? + 1)))
-    };
-    lines.chunks(N).map(reading).collect()
-}
-
-/// The first instruction of each group of words, unless LLVM rejects or annotates it.
+/// The first instruction of each group of words, unless LLVM rejects it.
 fn disassemble<'a>(target: Target, groups: impl Iterator<Item = &'a [u32]>) -> Vec<Option<String>> {
     let mut input = String::new();
     for words in groups.flat_map(|words| [words, &[SEPARATOR.0]]) {
@@ -98,37 +109,11 @@ fn disassemble<'a>(target: Target, groups: impl Iterator<Item = &'a [u32]>) -> V
     let output = llvm_mc(target, &["-disassemble", "--no-warn"], &input);
     String::from_utf8_lossy(&output.stdout)
         .replacen(".text", "", 1)
-        .split_terminator(&format!("{}\n", SEPARATOR.1))
+        .split_inclusive(SEPARATOR.1)
+        .filter_map(|group| group.strip_suffix(SEPARATOR.1))
         .map(|group| {
             let line = group.lines().map(str::trim).find(|line| !line.is_empty())?;
-            let text = line.split(';').next()?.trim_end();
-            (!text.contains("/*") || text.starts_with("s_delay_alu")).then(|| text.to_owned())
+            Some(line.split(';').next()?.trim_end().to_owned())
         })
         .collect()
-}
-
-/// One line for each case where `read` and LLVM differ.
-pub fn differences<const N: usize>(
-    cases: &[Words<N>],
-    expected: &[Reading],
-    read: impl Fn(&Words<N>) -> Reading,
-) -> Vec<String> {
-    let compare = |(words, expected): (&Words<N>, &Reading)| {
-        let found = read(words);
-        (found != *expected).then(|| format!("{words:08x?}: LLVM {expected:?}, we {found:?}"))
-    };
-    cases.iter().zip(expected).filter_map(compare).collect()
-}
-
-#[track_caller]
-pub fn assert_agreement<const N: usize>(
-    target: impl Into<Target>,
-    cases: &[Words<N>],
-    expected: &[Reading],
-) {
-    let target @ Target(arch, _) = target.into();
-    let found = differences(cases, expected, |words| ours(target, words));
-    let shown = found[..found.len().min(40)].join("\n");
-    assert!(found.is_empty(), "{arch}: {} of {} differ\n{shown}", found.len(), cases.len());
-    println!("{arch}: {} cases agree, {} valid", cases.len(), expected.iter().flatten().count());
 }

@@ -1,10 +1,10 @@
 //! Holds the decoder, the printer and the descriptor's parser to LLVM and to real code.
 
 mod cases;
+mod compare;
 mod descriptor;
+mod layouts;
 mod llvm;
 mod model;
-mod rdna_scalar_and_memory;
-mod rdna_vector;
 mod sweep;
 mod workloads;

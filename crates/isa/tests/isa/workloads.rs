@@ -8,7 +8,8 @@ use object::{Architecture, File, Object, ObjectSection, ObjectSymbol, Symbol, Sy
 use rocspec_isa::{Arch, KernelDescriptor, decode};
 use rocspec_toolchain::{BuildRequest, Language};
 
-use crate::llvm::{Words, assert_agreement, theirs, toolchain};
+use crate::compare::Comparison;
+use crate::llvm::{Words, toolchain};
 
 fn repository() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
@@ -56,7 +57,7 @@ fn contents<'a>(file: &File<'a>, symbol: &Symbol) -> &'a [u8] {
 }
 
 /// The words of each instruction of each function.
-fn instructions(file: &File, arch: Arch) -> Vec<Words<3>> {
+fn instructions(file: &File, arch: Arch) -> Vec<Words> {
     let mut found = Vec::new();
     for function in file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text) {
         let (words, _) = contents(file, &function).as_chunks();
@@ -98,8 +99,10 @@ fn check(arch: Arch) {
     }
     println!("{arch}: {total} instructions in {kernels} kernels");
     assert!(kernels >= 30 && total >= 5_000, "the walk finds the workloads' code");
-    let cases = Vec::from_iter(cases);
-    assert_agreement(arch, &cases, &theirs(arch, &cases));
+    let mut comparison = Comparison::new(arch.into());
+    comparison.add(cases);
+    comparison.assert_agreement("compiled code");
+    assert_eq!(comparison.exceptions(), 0, "compiled code needs no exception");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::{Arch, CachePolicy, Detail, Encoding, Instruction, Location, Memory, 
 /// In a scalar address field: no register.
 const NULL: u32 = 124;
 const EXEC_HI: u32 = 127;
+const LDS_DIRECT: u32 = 254;
 
 /// `None` if the first word starts none of them.
 pub(super) fn decode(r: &mut Reader) -> Option<Result<Instruction>> {
@@ -79,6 +80,9 @@ fn smem(r: &mut Reader) -> Result<Instruction> {
         let dst = r.scalar(data, shape)?;
         if let Location::Special(Special::M0 | Special::ExecLo | Special::ExecHi) = dst.location {
             return invalid("data register of a scalar access", data);
+        }
+        if matches!(dst.location, Location::Ttmp(_)) && dst.dwords == 3 {
+            return invalid("first of three scalar registers", data);
         }
         (instruction.dst, memory.cache) = (Some(dst), cache);
     }
@@ -178,14 +182,19 @@ fn buffer(r: &mut Reader, encoding: Encoding, number: u32) -> Result<Instruction
         moved(r, (15, 3), (55, 7));
     }
     if row.has(Flag::NoAddress) {
+        // An invalidation ignores `slc`.
+        r.skip(12, 1);
         return Ok(Instruction { detail: Detail::Memory(memory), ..instruction });
+    }
+    if descriptor > EXEC_HI {
+        return invalid("register for a buffer descriptor", descriptor);
     }
 
     memory.cache = cache_policy(r, 12);
     memory.offset = offset;
     memory.base = Some(r.scalar(descriptor, Shape::bits(4))?);
     memory.scalar_offset = Some(match scalar_offset {
-        254 | 255 => return invalid("scalar offset", scalar_offset),
+        LDS_DIRECT => return invalid("scalar offset", scalar_offset),
         _ => r.source(scalar_offset, Shape::bits(1))?,
     });
     memory.offset_enabled = moved(r, (54, 1), (62, 1)) != 0;
