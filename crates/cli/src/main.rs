@@ -1,5 +1,6 @@
 //! The `rocspec` command: arguments in, text out. The work is done by the library crates.
 
+mod checking;
 mod commands;
 mod exit;
 mod stored;

@@ -102,6 +102,10 @@ slots! { SINCE_ROCM_6:
         to: *mut c_void, to_agent: Agent, from: *const c_void, from_agent: Agent, bytes: usize,
         dependency_count: u32, dependencies: *const Signal, done: Signal, engine: u32, force: bool,
     ) -> Status;
+    Amd[19] AllowAccess = hsa_amd_agents_allow_access(
+        agent_count: u32, agents: *const Agent, flags: *const u32, address: u64,
+    ) -> Status;
+    Amd[23] MemoryUnlock = hsa_amd_memory_unlock(host: u64) -> Status;
     Amd[28] GetPointerInfo = hsa_amd_pointer_info(
         address: *const c_void, info: *mut PointerInfo, allocate: *const c_void,
         agent_count: *mut u32, agents: *mut *mut Agent,
@@ -119,6 +123,10 @@ slots! { SINCE_ROCM_6:
     ) -> Status;
     Amd[39] QueueSetPriority = hsa_amd_queue_set_priority(
         queue: *mut Queue, priority: u32,
+    ) -> Status;
+    Amd[42] MemoryLockToPool = hsa_amd_memory_lock_to_pool(
+        host: u64, bytes: usize, agents: *mut Agent, agent_count: i32, pool: Pool, flags: u32,
+        address: *mut u64,
     ) -> Status;
     Amd[40] AsyncCopyRect = hsa_amd_memory_async_copy_rect(
         to: *const PitchedPointer, to_offset: *const Dim3, from: *const PitchedPointer,

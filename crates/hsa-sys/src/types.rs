@@ -165,6 +165,23 @@ impl LoaderTable {
     pub const MAJOR: u16 = 1;
 }
 
+/// The same table, as far as the functions that describe loaded code objects.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CodeObjectTable {
+    /// Functions that we do not use.
+    pub earlier: [usize; 3],
+    /// Visits the code objects of an executable.
+    pub iterate:
+        Option<unsafe extern "C" fn(Executable, CodeObjectVisitor, data: *mut c_void) -> Status>,
+    /// Answers one of the `CODE_` attributes of [`info`](crate::info).
+    pub get_info:
+        Option<unsafe extern "C" fn(object: u64, attribute: u32, value: *mut c_void) -> Status>,
+}
+
+/// Given each loaded code object in turn.
+pub type CodeObjectVisitor =
+    unsafe extern "C" fn(Executable, object: u64, data: *mut c_void) -> Status;
 /// Given each agent in turn.
 pub type AgentVisitor = unsafe extern "C" fn(Agent, data: *mut c_void) -> Status;
 /// Given each pool in turn.

@@ -111,6 +111,10 @@ fn layouts_and_numbers_agree() {
         Span = hsa_amd_profiling_async_copy_time_t { start: start, end: end }
         PitchedPointer = hsa_pitched_ptr_t { base: base, pitch: pitch, slice: slice }
         PointerInfo = hsa_amd_pointer_info_t { size: size, kind: type, owner: agentOwner }
+        CodeObjectTable = hsa_ven_amd_loader_1_01_pfn_t {
+            iterate: hsa_ven_amd_loader_executable_iterate_loaded_code_objects,
+            get_info: hsa_ven_amd_loader_loaded_code_object_get_info
+        }
         LoaderTable = hsa_ven_amd_loader_1_00_pfn_t {
             query_host_address: hsa_ven_amd_loader_query_host_address
         }

@@ -40,6 +40,9 @@ pub enum Error {
     )]
     SeveralArchs { pattern: String, fitting: String },
 
+    #[error("only the software GPU has the checking mode\nUse --backend sim.")]
+    CheckOnCard,
+
     #[error("{0} is a source of this build, so it cannot also be the output")]
     OutputIsSource(PathBuf),
 }

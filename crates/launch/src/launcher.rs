@@ -37,6 +37,8 @@ pub struct Launcher {
     toolchain: Toolchain,
     preloads: PathBuf,
     roctx: PathBuf,
+    /// In the checking mode: where the software GPU leaves what it finds.
+    findings: Option<PathBuf>,
 }
 
 impl Launcher {
@@ -50,7 +52,7 @@ impl Launcher {
         let (preloads, roctx) = (embedded::PRELOADS.unpack(cache)?, embedded::ROCTX.unpack(cache)?);
         cache.folder("comgr")?;
         cache.folder("tmp")?;
-        Ok(Self { target: target.clone(), toolchain, preloads, roctx })
+        Ok(Self { target: target.clone(), toolchain, preloads, roctx, findings: None })
     }
 
     /// A launcher whose commands see only `card`, which is one of [`Target::cards`].
@@ -61,6 +63,15 @@ impl Launcher {
     /// A launcher whose commands see `count` GPUs, as by [`Target::with_gpus`].
     pub fn with_gpus(&self, count: NonZeroUsize) -> Result<Self, Error> {
         Ok(Self { target: self.target.with_gpus(count)?, ..self.clone() })
+    }
+
+    /// A launcher whose programs are built with line tables, and run in the software GPU's checking
+    /// mode, which writes into the existing folder `findings`.
+    pub fn checking(&self, findings: PathBuf) -> Result<Self, Error> {
+        if !self.target.is_simulated() {
+            return Err(Error::CheckOnCard);
+        }
+        Ok(Self { findings: Some(findings), ..self.clone() })
     }
 
     /// What programs run on.
@@ -135,6 +146,13 @@ impl Launcher {
         command.env("ROCSPEC_SIM_ARCH", &self.target.arch);
         command.env("ROCSPEC_SIM_GPUS", self.target.gpus.to_string());
         command.env("ROCSPEC_SIM_CACHE", self.toolchain.cache().root().join("comgr"));
+        if let Some(findings) = &self.findings {
+            command.env("ROCSPEC_SIM_CHECK", findings);
+            // The runtime then lays out GPU addresses itself, the same way in every run.
+            command.env("HSA_RESERVE_SVM", "1");
+            // OpenMP's pool would hand out freed memory again without asking the runtime.
+            command.env("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0");
+        }
         preload(command, &self.preloads.join("lib/librocspec_sim.so"));
         // A program that loads an older libstdc++ first, as Python may, could not open HIP later.
         preload(command, &self.toolchain.runtime_dir().join("libstdc++.so.6"));
@@ -199,7 +217,8 @@ impl Launcher {
             let (start, end) = ("--start-no-unused-arguments", "--end-no-unused-arguments");
             [&[word(start)], words, &[word(end)]].concat().into_iter().map(Into::into).collect()
         };
-        let before = maybe_unused(&[search, run_path].concat());
+        let lines = self.findings.as_ref().map(|_| word("-gline-tables-only"));
+        let before = maybe_unused(&[&search[..], &run_path, lines.as_slice()].concat());
         let flags = [before, request.flags.clone(), maybe_unused(&after)].concat();
         Ok(self.toolchain.compile(&BuildRequest { flags, ..request.clone() }, arch)?)
     }

@@ -13,6 +13,8 @@ pub(crate) enum Shape {
     Texts,
     /// A number that is not negative.
     Whole,
+    /// True or false.
+    Flag,
     /// A list of single values.
     Words,
     /// At least one word.
@@ -79,6 +81,7 @@ pub(crate) const TEST: &[Key] = &[
     ("flags", Words, "Compiler flags."),
     ("build", Commands, "Commands that run first, untraced, once per architecture."),
     ("trace", Words, "Flags of `rocspec trace`, in place of those that the selectors imply."),
+    ("check", Flag, "Whether the software GPU looks for bugs that a card would hide."),
     ("cwd", Text, "Where the workload runs; by default the manifest's folder."),
     ("env", Variables, "Environment variables of the workload."),
     ("timeout", Text, "How long the workload may run, such as \"60s\"."),

@@ -37,6 +37,8 @@ pub struct Plan {
     pub build: Vec<Spanned<Vec<String>>>,
     /// Flags of `rocspec trace`, in place of those that the selectors imply.
     pub trace: Option<Spanned<Vec<String>>>,
+    /// Where `check = true` stands, which asks for the checking mode.
+    pub check: Option<Span>,
     /// Where the program runs.
     pub cwd: PathBuf,
     /// Variables to set for it.
@@ -117,6 +119,7 @@ impl Plan {
             trace: table.read("trace", problems, |node| {
                 Ok(Spanned { value: node.words()?, span: node.span })
             }),
+            check: table.read("check", problems, flag).flatten(),
             env: table.read("env", problems, variables).unwrap_or_default(),
             timeout: timeout.unwrap_or(Spanned { value: DEFAULT_TIMEOUT, span: test.name_span }),
             exit: exit.unwrap_or(Spanned { value: Exit::Code(0), span: test.name_span }),
@@ -220,6 +223,11 @@ fn variables(node: &Node) -> Result<Vec<(String, String)>, Problem> {
         Ok((entry.key.clone(), entry.node.word()?.to_owned()))
     };
     node.table()?.0.iter().map(variable).collect()
+}
+
+/// Where it stands, if it is true.
+fn flag(node: &Node) -> Result<Option<Span>, Problem> {
+    Ok(node.parsed::<bool>("true or false")?.then_some(node.span))
 }
 
 fn timeout(node: &Node) -> Result<Spanned<Duration>, Problem> {

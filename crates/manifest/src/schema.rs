@@ -74,6 +74,7 @@ fn value(shape: Shape) -> Value {
         Shape::Text => text,
         Shape::Texts => json!({ "type": ["string", "array"], "items": text }),
         Shape::Whole => json!({ "type": ["integer", "string"], "minimum": 0 }),
+        Shape::Flag => json!({ "type": ["boolean", "string"] }),
         Shape::Words => json!({ "type": "array", "items": named("word") }),
         Shape::Command => json!({ "type": "array", "items": named("word"), "minItems": 1 }),
         Shape::Commands => json!({ "type": "array", "items": value(Shape::Command) }),

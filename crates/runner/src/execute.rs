@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use rocspec_check::{Baseline, Check, Figures};
+use rocspec_check::{Baseline, Check, Figures, Outcome};
 use rocspec_manifest::{Case, Expectation, Folders, Plan, Span, Workload};
 use rocspec_trace::rows::kinds;
 
@@ -18,7 +18,7 @@ use crate::runtime::Runtime;
 use crate::scratch::Scratch;
 use crate::tail::tail;
 use crate::workload::Job;
-use crate::{Options, baselines, nvidia, readings, verdict};
+use crate::{Options, baselines, checking, nvidia, readings, verdict};
 
 /// What the cases of a run share.
 pub(crate) struct Executor {
@@ -109,8 +109,12 @@ impl Executor {
         collected.run_queries(&plan)?;
         let mut checks = Vec::from_iter(ending);
         checks.append(&mut collected.faults);
+        if self.options.check || plan.check.is_some() {
+            checks.extend(checking::checks(runtime, &scratch.findings(), case, &plan)?);
+        }
         if self.options.save_baseline {
-            let (ended_well, mut figures) = (checks.is_empty(), Figures::new());
+            let has_failed = |check: &Check| matches!(check.outcome, Outcome::Failed(_));
+            let (ended_well, mut figures) = (!checks.iter().any(has_failed), Figures::new());
             checks.extend(rocspec_check::check(
                 &plan.expect,
                 &collected.rows,
@@ -177,6 +181,14 @@ impl Executor {
         if let Some(default) = &self.options.launcher {
             plan.launcher.get_or_insert_with(|| default.0.clone());
         }
+        let is_checked = self.options.check || plan.check.is_some();
+        let checked = match runtime {
+            Runtime::Rocm(launcher) if is_checked && runtime.is_simulated() => {
+                Some(Runtime::Rocm(Box::new(checking::prepare(launcher, &scratch.findings())?)))
+            }
+            _ => None,
+        };
+        let runtime = checked.as_ref().unwrap_or(runtime);
         let words = self.builder.program(case, &plan, &folders, runtime)?;
 
         let cards = runtime.cards();
@@ -234,6 +246,7 @@ impl Executor {
             words.extend(["--launcher".to_owned(), quoted(&launcher.0)]);
         }
         words.extend(options.strict.then(|| "--strict".to_owned()));
+        words.extend(options.check.then(|| "--check".to_owned()));
         words.extend(case.skip_reason().map(|_| "--ignored".to_owned()));
         words.extend(["--exact", case.name()].map(String::from));
         quoted(&words)

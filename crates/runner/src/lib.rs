@@ -4,6 +4,7 @@
 
 mod baselines;
 mod cards;
+pub mod checking;
 mod collect;
 mod counters;
 mod error;

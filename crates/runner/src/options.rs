@@ -96,6 +96,10 @@ pub struct Options {
     #[arg(long)]
     pub strict: bool,
 
+    /// Look for bugs that a card would hide, as if every test had `check = true`
+    #[arg(long)]
+    pub check: bool,
+
     /// Store the figures that `baseline` stands for, beside each manifest
     #[arg(long)]
     pub save_baseline: bool,

@@ -51,6 +51,10 @@ impl Scratch {
         self.path.join("thread-trace")
     }
 
+    pub(crate) fn findings(&self) -> PathBuf {
+        self.path.join("findings")
+    }
+
     pub(crate) fn measurements(&self) -> PathBuf {
         self.path.join("benchmarks.jsonl")
     }

@@ -7,10 +7,12 @@
 //! | `kfd`, `topology` | the driver's interface: its requests and its files |
 //! | `queue` | AQL and SDMA packets, and the thread that serves them |
 //! | `memory`, `events` | allocations and page tables; what host threads sleep on |
+//! | `checking` | the checking mode: true bounds, loaded code, and the record of what was found |
 //!
-//! Only `preload` has global state or ends the process. The rest is tested without ROCm.
+//! Only `preload` and `checking` have global state or end the process.
 //! Nothing runs until the program opens `/dev/kfd`.
 
+mod checking;
 mod clock;
 mod events;
 mod kfd;

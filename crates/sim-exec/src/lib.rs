@@ -8,6 +8,7 @@
 //! instructions is in `scalar`, `vector` and `memory`; `schedule` decides which wave runs where.
 //! Every access completes at once, so waits and cache controls lower to nothing or to a fence.
 
+mod check;
 mod code;
 mod count;
 mod device;
@@ -22,6 +23,7 @@ mod step;
 mod vector;
 mod wave;
 
+pub use check::{Allocation, Allocations, Bug, Checker, Finding, KernelTraits, Note};
 pub use count::Tally;
 pub use device::{Buffer, Device};
 pub use fault::{Cause, Fault, Site};

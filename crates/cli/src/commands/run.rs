@@ -3,8 +3,10 @@
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 
-use miette::bail;
+use miette::{bail, miette};
+use rocspec_profiler::foreground;
 
+use crate::checking::CheckArgument;
 use crate::exit::Outcome;
 use crate::target::{GpusArgument, TargetArguments};
 
@@ -17,6 +19,9 @@ pub struct Run {
     #[command(flatten)]
     gpus: GpusArgument,
 
+    #[command(flatten)]
+    check: CheckArgument,
+
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
     words: Vec<OsString>,
@@ -25,9 +30,15 @@ pub struct Run {
 impl Run {
     pub fn run(self) -> Outcome {
         let (program, arguments) = (&self.words[0], &self.words[1..]);
+        let launcher = self.gpus.apply(self.target.launcher()?)?;
+        if self.check.is_on {
+            return self.check.run(&launcher, |launcher| {
+                foreground::run(launcher.command(program).args(arguments))
+                    .map_err(|cause| miette!("cannot run {}: {cause}", program.display()))
+            });
+        }
         // The program takes this process's place, so its streams, signals and status are its own.
-        let cause =
-            self.gpus.apply(self.target.launcher()?)?.command(program).args(arguments).exec();
+        let cause = launcher.command(program).args(arguments).exec();
         bail!("cannot run {}: {cause}", program.display())
     }
 }

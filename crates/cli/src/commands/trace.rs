@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use miette::{IntoDiagnostic, bail};
-use rocspec_profiler::{Flags, Plan, counters, foreground};
+use rocspec_profiler::{Flags, Plan, counters};
 
+use crate::checking::CheckArgument;
 use crate::exit::Outcome;
 use crate::stored;
 use crate::target::{GpusArgument, TargetArguments};
@@ -22,6 +23,9 @@ pub struct Trace {
 
     #[command(flatten)]
     gpus: GpusArgument,
+
+    #[command(flatten)]
+    check: CheckArgument,
 
     #[command(flatten)]
     flags: Flags,
@@ -44,6 +48,7 @@ impl Trace {
             bail!("no program was given: name it after `--`");
         };
         let launcher = self.gpus.apply(self.target.launcher()?)?;
-        foreground::exit_like(plan.run(&launcher, program, arguments).into_diagnostic()?)
+        self.check
+            .run(&launcher, |launcher| plan.run(launcher, program, arguments).into_diagnostic())
     }
 }

@@ -4,6 +4,7 @@
 
 mod bench;
 mod build;
+mod checking;
 mod counters;
 mod docs;
 mod doctor;

@@ -49,6 +49,7 @@ unsafe extern "C" fn OnLoad(table: *mut ApiTable, _: u64, _: u64, _: *const c_vo
             freeze: replace(core.cast(), slot::ExecutableFreeze, freeze),
         };
         WRAPPED.get_or_init(|| wrapped);
+        super::checking::wrap(&*table);
     }
     TABLE.store(table, Ordering::Release);
     ending::watch_exit();
@@ -58,6 +59,7 @@ unsafe extern "C" fn OnLoad(table: *mut ApiTable, _: u64, _: u64, _: *const c_vo
 #[unsafe(no_mangle)]
 extern "C" fn OnUnload() {
     TABLE.store(ptr::null_mut(), Ordering::Release);
+    super::checking::runtime_stopped();
 }
 
 /// Makes every call into the runtime a call to `instead`.
@@ -79,7 +81,7 @@ pub unsafe fn divert_all_calls(instead: extern "C" fn() -> !) {
 
 /// # Safety
 /// `table` has `slot`, and nothing else uses it meanwhile.
-unsafe fn replace<F>(table: *mut u8, slot: Slot<F>, with: F) -> F {
+pub unsafe fn replace<F>(table: *mut u8, slot: Slot<F>, with: F) -> F {
     // SAFETY: by the contract above.
     unsafe { table.add(slot.position().offset()).cast::<F>().replace(with) }
 }

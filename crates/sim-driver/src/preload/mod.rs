@@ -2,6 +2,7 @@
 //!
 //! Until the program opens `/dev/kfd`, each exported function only passes its call on.
 
+mod checking;
 mod comgr;
 mod drm;
 mod ending;
@@ -14,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 use rocspec_devices::{Chip, MAX_SIMULATED_GPUS};
 
+pub use self::ending::refuse;
 use crate::kfd::Driver;
 use crate::target::{Mismatch, Target};
 use crate::topology::Topology;

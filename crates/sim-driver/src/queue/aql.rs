@@ -8,6 +8,7 @@ use super::counting::Counting;
 use super::notice::{self, Notice};
 use super::signal::Signal;
 use super::{Halt, PacketError, Ring, Step, Units};
+use crate::checking::DispatchCheck;
 use crate::clock;
 use crate::memory::Pinned;
 use crate::symbols::Kernel;
@@ -62,11 +63,12 @@ pub struct AqlQueue {
     dispatch: Option<Box<Dispatch>>,
     counting: Option<Counting>,
     notice: Option<Notice>,
+    check: Option<DispatchCheck>,
 }
 
 impl AqlQueue {
     pub fn new(ring: Ring) -> Self {
-        Self { ring, current: None, dispatch: None, counting: None, notice: None }
+        Self { ring, current: None, dispatch: None, counting: None, notice: None, check: None }
     }
 
     pub fn step(&mut self, units: &Units) -> Result<Step, Halt> {
@@ -130,11 +132,17 @@ impl AqlQueue {
                     dispatch_id: packet.index,
                 };
                 self.counting = Counting::of(packet.word(6));
-                let observers = self.counting.iter().map(Counting::observer).collect();
+                self.check =
+                    DispatchCheck::start(units.executor, packet.kernel_object(), packet.word(5));
+                let counter = self.counting.iter().map(Counting::observer);
+                let checker = self.check.iter().map(DispatchCheck::observer);
+                let observers = counter.chain(checker).collect();
                 Box::new(units.executor.dispatch_observed(&launch, observers)?)
             }
         };
-        match dispatch.run_slice() {
+        let progress = dispatch.run_slice();
+        self.check.iter().for_each(|check| check.record(units.memory));
+        match progress {
             Progress::Running => {
                 self.dispatch = Some(dispatch);
                 Ok(Step::Busy)

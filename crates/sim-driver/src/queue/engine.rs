@@ -17,6 +17,7 @@ use rocspec_isa::Arch;
 use rocspec_sim_exec::{Buffer, Device, Executor};
 
 use super::{Format, Halt, Queue, Ring, RingError, Step, Units};
+use crate::checking::Checking;
 use crate::clock;
 use crate::events::Events;
 use crate::memory::AddressSpace;
@@ -170,8 +171,9 @@ impl Engine {
 
 fn serve(engine: &Weak<Engine>, arch: Arch, ports: Arc<Ports>) {
     reset_thread_state();
-    let executor =
-        Executor::new(arch, ports, thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
+    // Checked work-groups run in order, so that the same work-item meets a bug in every run.
+    let cores = thread::available_parallelism().ok().filter(|_| Checking::active().is_none());
+    let executor = Executor::new(arch, ports, cores.unwrap_or(NonZeroUsize::MIN));
     let mut last_work = Instant::now();
     while let Some(engine) = engine.upgrade() {
         match engine.round(&executor) {

@@ -85,6 +85,11 @@ impl Executor {
         self.machine.code.arch
     }
 
+    /// The GPU around it.
+    pub fn device(&self) -> Arc<dyn Device> {
+        Arc::clone(&self.machine.device)
+    }
+
     /// Forgets decoded instructions. Call it whenever code may have been loaded.
     pub fn invalidate_code(&self) {
         self.machine.code.invalidate();
