@@ -1,5 +1,8 @@
 //! The software GPU under the real HIP and OpenMP runtimes: how it ends a program, and when it must not.
 
+mod devices;
+mod killed;
+
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::sync::LazyLock;

@@ -36,6 +36,7 @@ pub fn abort(message: impl Display) -> ! {
             libc::fflush(stdout);
         }
     }
+    unregister_openmp();
     std::process::abort()
 }
 
@@ -47,11 +48,19 @@ pub fn refuse(message: impl Display) -> ! {
 
 /// Exits without the exit handlers, where the runtime would wait for the GPU.
 fn leave(status: c_int) -> ! {
+    unregister_openmp();
     // SAFETY: glibc's `fcloseall` is the flush that `exit` ends with, and no code runs after it.
     unsafe {
         fcloseall();
         libc::_exit(status)
     }
+}
+
+/// Removes the file that LLVM's OpenMP runtime would have removed in its exit handler.
+fn unregister_openmp() {
+    // SAFETY: `getuid` has no preconditions.
+    let (process, user) = (std::process::id(), unsafe { libc::getuid() });
+    let _ = std::fs::remove_file(format!("/dev/shm/__KMP_REGISTERED_LIB_{process}_{user}"));
 }
 
 /// Makes sure that `exit` ends. Handlers run newest first, and ours must start before the one in which

@@ -72,6 +72,22 @@ static void streams() {
     printf("released by %d\n", fetch(flag));
 }
 
+// The first device's kernel is given the second's memory.
+static void trespass() {
+    CHECK(hipSetDevice(1));
+    int *theirs = device_zero();
+    CHECK(hipSetDevice(0));
+    demo::store<<<1, 1>>>(theirs, 7);
+    CHECK(hipDeviceSynchronize());
+    printf("stored %d\n", fetch(theirs));
+}
+
+static void count() {
+    int devices;
+    CHECK(hipGetDeviceCount(&devices));
+    printf("%d devices\n", devices);
+}
+
 static void in_child(void (*act)()) {
     fflush(stdout);
     if (fork() == 0) {
@@ -87,6 +103,9 @@ static void in_child(void (*act)()) {
 int main(int argc, char **argv) {
     const std::map<std::string, void (*)()> scenarios = {
         {"query", query},
+        {"count", count},
+        {"trespass", trespass},
+        {"befriend", [] { CHECK(hipDeviceEnablePeerAccess(1, 0)); }},
         {"kernel", kernel},
         {"memory", memory},
         {"streams", streams},
