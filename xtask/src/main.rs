@@ -2,6 +2,7 @@
 
 mod bench;
 mod matrix;
+mod soak;
 mod workspace;
 
 use std::ffi::OsString;
@@ -27,12 +28,15 @@ enum Task {
     },
     /// Print the jobs of CI as GitHub's matrix, in JSON
     Matrix(matrix::Matrix),
+    /// Run the stream, graph and fork workloads many times at once, to find hangs and flakes
+    Soak(soak::Soak),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Test { arguments } => rocspec_on_manifests("test", &arguments),
         Task::Bench { filter } => bench::run(&filter.unwrap_or_default()),
+        Task::Soak(soak) => soak.run(),
         Task::Matrix(matrix) => matrix.to_json().map(|jobs| println!("{jobs}")),
     };
     outcome.map_or_else(
