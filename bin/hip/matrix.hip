@@ -101,12 +101,12 @@ using Bf8 = Float8<2>;
     X(GFX12, 16, 16, Fp8, float, wmma_f32_16x16x16_fp8_fp8_w32_gfx12, a, b, c)                 \
     X(GFX12, 16, 16, Bf8, float, wmma_f32_16x16x16_bf8_bf8_w32_gfx12, a, b, c)
 
-#define DEFINE(FAMILIES, SIZE, K, In, Out, name, ...)                           \
-    struct name : Tile<FAMILIES, SIZE, K, In, Out> {                            \
-        template <typename Input, typename Sum>                                 \
-        __device__ static Sum multiply(Input a, Input b, Sum c) {               \
+#define DEFINE(FAMILIES, SIZE, K, In, Out, name, ...)                             \
+    struct name : Tile<FAMILIES, SIZE, K, In, Out> {                              \
+        template <typename Input, typename Sum>                                   \
+        __device__ static Sum multiply(Input a, Input b, Sum c) {                 \
             return __builtin_bit_cast(Sum, __builtin_amdgcn_##name(__VA_ARGS__)); \
-        }                                                                       \
+        }                                                                         \
     };
 INSTRUCTIONS(DEFINE)
 
