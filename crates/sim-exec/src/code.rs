@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
-use rocspec_isa::{Arch, Instruction};
+use rocspec_isa::{Arch, Encoding, Instruction};
 use rustc_hash::FxHashMap;
 
 use crate::host::Chain;
@@ -27,6 +27,20 @@ pub struct Block {
     pub steps: Chain,
     /// For each step, the address of its instruction.
     pub origins: Box<[u64]>,
+    /// It holds an instruction that `stalls`, so the wave's siblings run next.
+    pub ends_turn: bool,
+}
+
+/// Whether a wave on a card waits so long for this that its siblings catch up. OpenMP's dynamic
+/// schedules count on that: one wave changes a word of LDS behind such an access, which the others
+/// read with no barrier between. Plain global loads are left out, as they fill the hot loops.
+fn stalls(instruction: &Instruction) -> bool {
+    instruction.dst.is_some()
+        && match instruction.encoding {
+            Encoding::Flat => true,
+            Encoding::Global => instruction.mnemonic().contains("_atomic_"),
+            _ => false,
+        }
 }
 
 /// The blocks of one device.
@@ -92,8 +106,14 @@ impl Code {
         let mut origins = Vec::new();
         // While VGPRs are indexed, any write to M0 changes the variant.
         let limit = if variant.is_indexing() { 1 } else { MAX_BLOCK_INSTRUCTIONS };
+        let mut ends_turn = false;
         for _ in 0..limit {
-            let size = self.fetch(memory, emitter.pc, variant).and_then(|instruction| {
+            let fetched = self.fetch(memory, emitter.pc, variant);
+            if ends_turn && fetched.as_ref().is_ok_and(|next| next.encoding == Encoding::Ds) {
+                break;
+            }
+            ends_turn |= fetched.as_ref().is_ok_and(stalls);
+            let size = fetched.and_then(|instruction| {
                 emitter.lower(&instruction).map_err(|_| Cause::Unimplemented)?;
                 Ok(instruction.size)
             });
@@ -108,7 +128,14 @@ impl Code {
             }
         }
         let Emitter { pc: end, steps, rows, .. } = emitter;
-        Block { start, variant, end, steps: Chain::new(steps, rows), origins: origins.into() }
+        Block {
+            start,
+            variant,
+            end,
+            steps: Chain::new(steps, rows),
+            origins: origins.into(),
+            ends_turn,
+        }
     }
 }
 

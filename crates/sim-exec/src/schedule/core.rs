@@ -166,6 +166,9 @@ impl Core {
                 return Err((block.origins[last], fault));
             }
             steps += 1 + last;
+            if block.ends_turn {
+                break;
+            }
         }
         self.steps_since_clock_read += steps;
         Ok(())

@@ -43,6 +43,17 @@ fn a_wave_may_spin_on_a_later_one() {
 }
 
 #[test]
+fn siblings_catch_up_while_a_wave_waits_for_memory() {
+    for slow in ["flat_load_dword v4, v[6:7]", "global_atomic_add v4, v[6:7], v1, off sc0"] {
+        let source = format!(
+            "ds_read_b32 v2, v1; v_mov_b64 v[6:7], s[0:1]; {slow}; v_mov_b32 v3, 5; ds_write_b32 v1, v3
+             v_lshlrev_b32 v0, 2, v0; global_store_dword v0, v2, s[0:1]"
+        );
+        assert_eq!(Kernel::new(&source).groups(1, 128).run(&[9; 128]), [0; 128], "{slow}");
+    }
+}
+
+#[test]
 fn a_spin_barrier_across_the_grid_opens() {
     let kernel = Kernel::new(
         "v_mov_b32 v2, 1; global_atomic_add v1, v2, s[0:1]
