@@ -70,6 +70,8 @@ impl Register {
             (7, _) => Register::Fixed(0),
             // `HW_ID`, `XCC_ID`, `HW_ID1` and `HW_ID2`: all waves are on unit 0.
             (4 | 20, Gfx90a | Gfx942) | (23 | 24, Gfx1100 | Gfx1201) => Register::Fixed(0),
+            // `STATE_PRIV`, which HIP 6's `__smid()` reads in the belief that it is `HW_ID`.
+            (4, Gfx1201) => Register::Fixed(0),
             // `SH_MEM_BASES`: the top 16 bits of each aperture.
             (15, Gfx90a | Gfx942 | Gfx1100) => {
                 Register::Fixed((LDS_APERTURE >> 48 << 16 | SCRATCH_APERTURE >> 48) as u32)
