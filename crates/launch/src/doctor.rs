@@ -130,7 +130,7 @@ fn pinned(toolchain: &Toolchain) -> Vec<Finding> {
     if let Some(receipt) = toolchain.receipt() {
         findings.push(found("HIP headers", &receipt.hip_headers));
         findings.push(match &receipt.openmp_missing {
-            None => found("OpenMP", "offload runtime installed"),
+            None => found("OpenMP", "offload runtime installed, for all but gfx1201"),
             Some(reason) => {
                 missing("OpenMP", format!("{reason}\n`rocspec doctor --install` tries again."))
             }

@@ -32,6 +32,12 @@ pub enum Error {
     #[error("the software GPU does not model `{arch}`; it models {modelled}")]
     ArchNotModelled { arch: String, modelled: String },
 
+    #[error(
+        "the software GPU does not model gfx950, since the pinned ROCm 6.3.3 and LLVM 19 do not know it\n\
+         Use --arch gfx942, its nearest relative, or --backend amd with a card and a newer ROCm."
+    )]
+    Gfx950NotModelled,
+
     #[error("{wanted} GPUs are needed, but {holder} {most}")]
     TooFewGpus { wanted: usize, holder: String, most: usize },
 

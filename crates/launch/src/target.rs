@@ -229,6 +229,9 @@ fn arch_names(targets: &[Target]) -> String {
 }
 
 fn not_modelled(arch: &str) -> Error {
+    if arch::fits(arch, "gfx950") {
+        return Error::Gfx950NotModelled;
+    }
     let modelled = Chip::names().collect::<Vec<_>>().join(", ");
     Error::ArchNotModelled { arch: arch.into(), modelled }
 }
@@ -278,6 +281,7 @@ mod tests {
         assert_eq!(names(Amd, &["all"]), "gfx942, gfx1036");
         assert_eq!(names(Amd, &["gfx103X-all", "gfx9*"]), "gfx1036, gfx942");
         assert!(names(Sim, &["all", "gfx103x"]).contains("`gfx103x`; it models gfx942, gfx90a"));
+        assert!(names(Sim, &["gfx950-dcgpu"]).contains("ROCm 6.3.3 and LLVM 19 do not know it"));
         assert!(names(Amd, &["gfx90?"]).contains("`gfx90?`; there is gfx942, gfx1036\n"));
     }
 

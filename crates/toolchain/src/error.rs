@@ -44,6 +44,18 @@ pub enum Error {
     NoOpenMp { reason: String },
 
     #[error(
+        "this compiler has no OpenMP device runtime for {0}, so it cannot link a `target` region for it\n\
+         Choose another architecture with --arch, or `skip` this one in the manifest. HIP works on it."
+    )]
+    NoOpenMpForArch(String),
+
+    #[error(
+        "this compiler has no C library for the GPU, so a `target` region cannot call printf\n\
+         Map the values back, and print them on the host. HIP kernels can call it."
+    )]
+    NoOpenMpPrintf,
+
+    #[error(
         "found no ROCm 6 or 7 (libamdhip64.so.6 or .7) in {searched}\n\
          Install ROCm, or set ROCM_PATH to where it is."
     )]
@@ -56,6 +68,12 @@ pub enum Error {
 
     #[error("`{0}` is not the name of an AMD GPU architecture, such as gfx942")]
     UnknownArch(String),
+
+    #[error(
+        "the compiler {compiler} does not know the architecture `{arch}`\n\
+         Check the name; a newer chip needs a newer ROCm of your own, with --backend amd."
+    )]
+    ArchNotCompiled { arch: String, compiler: PathBuf },
 
     #[error("there is no source file to compile")]
     NoSources,

@@ -113,6 +113,20 @@ fn unknown_architectures_and_missing_sources_are_named() {
 }
 
 #[test]
+fn what_the_compiler_lacks_is_not_blamed_on_the_program() {
+    let source = "#include <stdio.h>\nint main() {\n#pragma omp target\nprintf(\"%d\", 1);\n}";
+    let project = Project::new(&[("main.cpp", source)]);
+    let error = |language, arch| {
+        let request = BuildRequest::new(language, ["main.cpp"]).folder(project.0.path());
+        Toolchain::pinned().unwrap().compile(&request, arch).unwrap_err()
+    };
+    assert!(matches!(error(Language::OpenMp, "gfx1201"), Error::NoOpenMpForArch(_)));
+    assert!(matches!(error(Language::OpenMp, "gfx942"), Error::NoOpenMpPrintf));
+    assert!(matches!(error(Language::Hip, "gfx950"), Error::ArchNotCompiled { .. }));
+    assert!(matches!(error(Language::Hip, "gfx1100:xnack+"), Error::Compile { .. }));
+}
+
+#[test]
 fn hip_is_told_by_its_extension_or_its_header() {
     let files = [
         ("a.hip", ""),

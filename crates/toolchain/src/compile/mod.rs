@@ -64,6 +64,7 @@ impl Toolchain {
 struct Job<'a> {
     toolchain: &'a Toolchain,
     request: &'a BuildRequest,
+    arch: &'a str,
     name: &'a OsStr,
     folder: PathBuf,
     arguments: Vec<OsString>,
@@ -71,7 +72,11 @@ struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn new(toolchain: &'a Toolchain, request: &'a BuildRequest, arch: &str) -> Result<Self, Error> {
+    fn new(
+        toolchain: &'a Toolchain,
+        request: &'a BuildRequest,
+        arch: &'a str,
+    ) -> Result<Self, Error> {
         let name = request
             .sources
             .first()
@@ -106,7 +111,7 @@ impl<'a> Job<'a> {
             key.update(part.as_bytes()).update(&[0]);
         }
         let home = toolchain.cache().root().join("builds").join(short(&key));
-        Ok(Self { toolchain, request, name, folder, arguments, home })
+        Ok(Self { toolchain, request, arch, name, folder, arguments, home })
     }
 
     fn cached(&self) -> Option<Built> {
@@ -156,13 +161,32 @@ impl<'a> Job<'a> {
         if output.status.success() && program.exists() {
             return fs::write(result.join(WARNINGS), printed).at("write", result);
         }
-        let sources: Vec<_> =
-            self.request.sources.iter().map(|source| source.to_string_lossy()).collect();
         let output = match String::from_utf8_lossy(&printed).trim_end() {
             "" => format!("the compiler wrote nothing ({})", output.status),
             printed => printed.to_owned(),
         };
-        Err(Error::Compile { sources: sources.join(", "), output })
+        Err(self.failure(output))
+    }
+
+    /// Where the compiler lacks the architecture, its own words would blame the program or the flags.
+    fn failure(&self, output: String) -> Error {
+        let arch = self.arch.to_owned();
+        // The linker names the object of the architecture that it failed on.
+        if output.contains("undefined symbol: __kmpc_target_init\n")
+            && output.contains(&format!("amdhsa.{arch}-"))
+        {
+            return Error::NoOpenMpForArch(arch);
+        }
+        if output.contains("undefined symbol: rpc_fprintf\n") {
+            return Error::NoOpenMpPrintf;
+        }
+        // It says the same of a feature, after a colon, that a known chip lacks.
+        if output.contains(&format!("invalid target ID '{arch}'")) && !arch.contains(':') {
+            return Error::ArchNotCompiled { arch, compiler: self.toolchain.clangxx() };
+        }
+        let sources: Vec<_> =
+            self.request.sources.iter().map(|source| source.to_string_lossy()).collect();
+        Error::Compile { sources: sources.join(", "), output }
     }
 }
 

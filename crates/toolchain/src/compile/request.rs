@@ -111,10 +111,20 @@ impl BuildRequest {
             // AMD's ROCm keeps the OpenMP runtime beside the compiler.
             arguments.extend(["-Xlinker", "-rpath", "-Xlinker"].map(Into::into));
             arguments.push(toolchain.llvm_bin.with_file_name("lib").into());
+            // LLVM 19 crashes when it links device code at -O0. The program's own functions are
+            // marked as not to be optimised, so this changes only the runtime's.
+            if toolchain.receipt().is_some() && self.is_unoptimised() {
+                arguments.push("-Wl,--opt-level=O1".into());
+            }
         }
         arguments.push("-Wl,--push-state,--as-needed,-lamdhip64,--pop-state".into());
         arguments.push("--end-no-unused-arguments".into());
         arguments
+    }
+
+    fn is_unoptimised(&self) -> bool {
+        let level = self.flags.iter().rfind(|flag| flag.as_encoded_bytes().starts_with(b"-O"));
+        level.is_some_and(|level| level == "-O0")
     }
 
     fn language_of(&self, source: &Path) -> &'static str {
