@@ -53,9 +53,12 @@ impl Sheet {
     /// # Safety
     /// The word is from a packet that stays incomplete while the result is in use.
     pub unsafe fn of_ticket<'a>(word: u64) -> Option<&'a Self> {
+        if word & !ADDRESS != TAG {
+            return None;
+        }
         let sheet = std::ptr::with_exposed_provenance::<Self>((word & ADDRESS) as usize);
         // SAFETY: whoever wrote the ticket keeps its sheet until the packet is complete.
-        (word & !ADDRESS == TAG).then(|| unsafe { sheet.as_ref() })?
+        unsafe { sheet.as_ref() }
     }
 
     /// Whether it asks for LDS patterns.

@@ -28,8 +28,10 @@ impl Wanted {
                 for glob in &selection.names {
                     wanted.add(glob.as_str(), selection.span, is_simulated)?;
                 }
-            } else if selection.sources().contains(&&kinds::COUNTER) {
-                wanted.is_queried = true;
+            } else if let Some(query) = selection.query
+                && selection.sources().contains(&&kinds::COUNTER)
+            {
+                wanted.add_query(query.text(), is_simulated);
             }
         }
         if let Some(flags) = &plan.trace {
@@ -59,6 +61,18 @@ impl Wanted {
             }
         }
         Ok(())
+    }
+
+    /// A query that names the other backend's counter would find no row of it, and so might pass.
+    fn add_query(&mut self, sql: &str, is_simulated: bool) {
+        self.is_queried = true;
+        let is_name = |text: &&str| text.chars().all(|it| it == '_' || it.is_ascii_alphanumeric());
+        for name in sql.split('\'').skip(1).step_by(2).filter(is_name) {
+            match check_name(name, is_simulated) {
+                Ok(()) | Err(NameError::Unknown(..)) => {}
+                Err(reason) => self.lacking.push((name.to_owned(), reason.to_string())),
+            }
+        }
     }
 
     /// Whether all that is named is lacking, so that there is nothing to collect.

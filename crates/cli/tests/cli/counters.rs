@@ -116,7 +116,7 @@ fn a_manifest_skips_a_cards_counter_and_checks_the_rest() {
             "m.toml",
             &format!("[[test]]\nname = 't'\ncommand = ['./app']\nexpect = [{expect}]"),
         );
-        let ended = project.rocspec(&["test", "m.toml"]).assert().code(code);
+        let ended = project.rocspec(&["test", "--manifest", "m.toml"]).assert().code(code);
         stdout(&ended) + &stderr(&ended)
     };
     let cycles = "{ counter = 'GRBM_COUNT', each = { value = '> 0' } }";
@@ -126,6 +126,7 @@ fn a_manifest_skips_a_cards_counter_and_checks_the_rest() {
     assert_contains(&test(&waves(64), 0), "`GRBM_COUNT` needs a card");
     assert_contains(&test(&waves(65), 1), "1 failed");
     assert_contains(&test(queried, 0), "1 passed");
+    assert_contains(&test(&queried.replace("SQ_WAVES", "GRBM_COUNT"), 0), "1 ignored");
     assert_contains(&test("{ counter = 'SQ_WAVE', count = 0 }", 2), "did you mean `SQ_WAVES`?");
 }
 
