@@ -74,7 +74,7 @@ fn first_words() -> impl Iterator<Item = u32> {
 }
 
 /// Bits to add to a first word, and second words. One of them suits any opcode.
-const OPERANDS: [[u32; 2]; 9] = {
+const OPERANDS: [[u32; 2]; 11] = {
     const V0: u32 = 256;
     const CLOCK_MESSAGE: u32 = 0x83;
     const NULL: u32 = 0x7c;
@@ -90,6 +90,9 @@ const OPERANDS: [[u32; 2]; 9] = {
         [0, V0 | V0 << 9],
         [0, THREE_VGPRS],
         [0, THREE_VGPRS | OP_SEL_HI],
+        // -1, as a source and as an immediate, is the work-group's barrier.
+        [0xc1, 0],
+        [0xffff, 0],
     ]
 };
 
@@ -103,11 +106,14 @@ fn survey(arch: Arch) -> HashMap<Opcode, (usize, bool)> {
                     let entry =
                         found.entry(instruction.opcode).or_insert((family(&instruction), false));
                     entry.1 = entry.1 || runs(&instruction);
-                    if entry.1 {
+                    // Added bits may have made another opcode of the word.
+                    if entry.1 && low == 0 {
                         break;
                     }
                 }
-                Err(DecodeError::UnknownOpcode { .. } | DecodeError::UnknownEncoding { .. }) => {
+                Err(DecodeError::UnknownOpcode { .. } | DecodeError::UnknownEncoding { .. })
+                    if low == 0 =>
+                {
                     break;
                 }
                 Err(_) => {}
