@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use rocspec_devices::Chip;
+use rocspec_sim_exec::Simd;
 
 /// Where the real driver keeps these files.
 pub const ROOT: &str = "/sys/devices/virtual/kfd/kfd/topology/";
@@ -26,6 +27,7 @@ pub struct Topology {
     pub gpus: u32,
     pub host_cores: u64,
     pub host_memory_bytes: u64,
+    pub host_simd: Simd,
 }
 
 type Properties = Vec<(&'static str, u64)>;
@@ -176,8 +178,13 @@ fn first_simd_id(gpu: u32) -> u64 {
 mod tests {
     use super::*;
 
-    const TWO_GPUS: Topology =
-        Topology { chip: Chip::DEFAULT, gpus: 2, host_cores: 3, host_memory_bytes: 1 << 30 };
+    const TWO_GPUS: Topology = Topology {
+        chip: Chip::DEFAULT,
+        gpus: 2,
+        host_cores: 3,
+        host_memory_bytes: 1 << 30,
+        host_simd: Simd::BASELINE,
+    };
 
     fn property(path: &str, name: &str) -> u32 {
         let text = TWO_GPUS.file(path).unwrap();

@@ -189,6 +189,15 @@ fn the_start_up_compilation_is_kept_and_its_cache_may_be_broken() {
 }
 
 #[test]
+fn the_hosts_vector_instructions_can_be_chosen() {
+    let project = scenarios();
+    let with = |name| run(&project, &format!("env ROCSPEC_SIM_SIMD={name} ./scenarios kernel"));
+    with("baseline").success().stdout("stored 7\n");
+    let refusal = stderr(&with("neon").code(2));
+    assert_contains(&refusal, "ROCSPEC_SIM_SIMD is \"neon\", but this processor has: baseline");
+}
+
+#[test]
 fn python_can_open_a_hip_library() {
     let project = Project::new(&[(
         "load.py",

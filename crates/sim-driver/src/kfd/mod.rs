@@ -59,6 +59,7 @@ impl Driver {
         let gpu = |index| {
             let engine = Engine::new(
                 arch,
+                topology.host_simd,
                 Arc::clone(memory.space(index)),
                 Arc::clone(&events),
                 Arc::clone(&on_halt),

@@ -1,4 +1,5 @@
 use rocspec_devices::Chip;
+use rocspec_sim_exec::Simd;
 
 use super::*;
 use crate::memory::PAGE;
@@ -6,8 +7,13 @@ use crate::memory::PAGE;
 const AT: u64 = 0x10_0000;
 
 fn driver() -> Driver {
-    let topology =
-        Topology { chip: Chip::DEFAULT, gpus: 2, host_cores: 2, host_memory_bytes: 1 << 30 };
+    let topology = Topology {
+        chip: Chip::DEFAULT,
+        gpus: 2,
+        host_cores: 2,
+        host_memory_bytes: 1 << 30,
+        host_simd: Simd::BASELINE,
+    };
     Driver::new(topology, Arc::new(|halt| panic!("{halt}")), None).unwrap()
 }
 

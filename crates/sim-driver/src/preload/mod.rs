@@ -14,6 +14,7 @@ mod real;
 use std::sync::{Arc, OnceLock};
 
 use rocspec_devices::{Chip, MAX_SIMULATED_GPUS};
+use rocspec_sim_exec::Simd;
 
 pub use self::ending::refuse;
 use crate::kfd::Driver;
@@ -22,6 +23,7 @@ use crate::topology::Topology;
 
 const ARCH_VARIABLE: &str = "ROCSPEC_SIM_ARCH";
 const GPUS_VARIABLE: &str = "ROCSPEC_SIM_GPUS";
+const SIMD_VARIABLE: &str = "ROCSPEC_SIM_SIMD";
 const RUNNING_VARIABLE: &str = "ROCSPEC_SIM_RUNNING";
 
 static DRIVER: OnceLock<Driver> = OnceLock::new();
@@ -41,6 +43,7 @@ fn open_driver() -> &'static Driver {
             gpus: gpus(),
             host_cores: setting(libc::_SC_NPROCESSORS_ONLN),
             host_memory_bytes: setting(libc::_SC_PHYS_PAGES) * setting(libc::_SC_PAGESIZE),
+            host_simd: simd(),
         };
         let notices = std::env::var_os(RUNNING_VARIABLE).map(Into::into);
         ending::watch_forks();
@@ -72,6 +75,16 @@ fn gpus() -> u32 {
             ))
         },
     )
+}
+
+/// The host's vector instructions that run its kernels.
+fn simd() -> Simd {
+    let name = std::env::var_os(SIMD_VARIABLE).filter(|name| !name.is_empty());
+    let Some(name) = name else { return Simd::detect() };
+    Simd::available().find(|simd| name == simd.name()).unwrap_or_else(|| {
+        let known = Simd::available().map(Simd::name).collect::<Vec<_>>().join(", ");
+        ending::refuse(format_args!("{SIMD_VARIABLE} is {name:?}, but this processor has: {known}"))
+    })
 }
 
 fn device_target() -> Target {

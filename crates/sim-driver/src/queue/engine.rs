@@ -14,7 +14,7 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use rocspec_isa::Arch;
-use rocspec_sim_exec::{Buffer, Device, Executor};
+use rocspec_sim_exec::{Buffer, Device, Executor, Simd};
 
 use super::{Format, Halt, Queue, Ring, RingError, Step, Units};
 use crate::checking::Checking;
@@ -69,6 +69,7 @@ unsafe impl Device for Ports {
 
 pub struct Engine {
     arch: Arch,
+    simd: Simd,
     ports: Arc<Ports>,
     queues: FairMutex<BTreeMap<u32, Queue>>,
     on_halt: HaltHandler,
@@ -81,6 +82,7 @@ pub struct Engine {
 impl Engine {
     pub fn new(
         arch: Arch,
+        simd: Simd,
         space: Arc<AddressSpace>,
         events: Arc<Events>,
         on_halt: HaltHandler,
@@ -89,6 +91,7 @@ impl Engine {
         let ports = Arc::new(Ports { space, events });
         Arc::new(Self {
             arch,
+            simd,
             ports,
             queues: FairMutex::default(),
             on_halt,
@@ -139,9 +142,11 @@ impl Engine {
     fn start(self: &Arc<Self>) -> io::Result<()> {
         let _starting = lock(&self.starting);
         if self.thread.get().is_none() {
-            let (engine, arch, ports) = (Arc::downgrade(self), self.arch, Arc::clone(&self.ports));
+            let (engine, ports) = (Arc::downgrade(self), Arc::clone(&self.ports));
+            let (arch, simd) = (self.arch, self.simd);
             let builder = thread::Builder::new().name("rocspec-gpu".into()).stack_size(STACK_BYTES);
-            let started = without_signals(|| builder.spawn(move || serve(&engine, arch, ports)))?;
+            let started =
+                without_signals(|| builder.spawn(move || serve(&engine, arch, simd, ports)))?;
             self.thread.get_or_init(|| started.thread().clone());
         }
         Ok(())
@@ -169,11 +174,11 @@ impl Engine {
     }
 }
 
-fn serve(engine: &Weak<Engine>, arch: Arch, ports: Arc<Ports>) {
+fn serve(engine: &Weak<Engine>, arch: Arch, simd: Simd, ports: Arc<Ports>) {
     reset_thread_state();
     // Checked work-groups run in order, so that the same work-item meets a bug in every run.
     let cores = thread::available_parallelism().ok().filter(|_| Checking::active().is_none());
-    let executor = Executor::new(arch, ports, cores.unwrap_or(NonZeroUsize::MIN));
+    let executor = Executor::with_simd(arch, ports, cores.unwrap_or(NonZeroUsize::MIN), simd);
     let mut last_work = Instant::now();
     while let Some(engine) = engine.upgrade() {
         match engine.round(&executor) {

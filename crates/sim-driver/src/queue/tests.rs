@@ -129,6 +129,7 @@ impl Bench {
         (
             Engine::new(
                 Arch::Gfx942,
+                rocspec_sim_exec::Simd::detect(),
                 Arc::clone(self.memory.space(0)),
                 Arc::clone(&self.events),
                 on_halt,
