@@ -12,9 +12,8 @@ use crate::step::Emitter;
 use crate::wave::Variant;
 use crate::{Cause, Simd};
 
-/// Bounds the time between two looks at the clock.
+/// These bound the time between two looks at the clock.
 const MAX_BLOCK_INSTRUCTIONS: usize = 256;
-/// Bounds the stack, where steps call each other instead of jumping.
 const MAX_BLOCK_STEPS: usize = 256;
 const MAX_INSTRUCTION_WORDS: usize = 3;
 

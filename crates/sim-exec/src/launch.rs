@@ -72,6 +72,7 @@ pub struct Grid {
     groups: [u32; 3],
     pub group_count: u64,
     scalars: [u32; slot::COUNT],
+    system_slots: [u8; 4],
     whole_group: Vec<WaveItems>,
     pub observers: Vec<Arc<dyn Observer>>,
 }
@@ -98,6 +99,7 @@ impl Grid {
         let whole_group = waves_of(packet.group_size, lanes);
         Ok(Grid {
             arch,
+            system_slots: system_slots(arch, &descriptor),
             packet,
             descriptor,
             lanes,
@@ -135,6 +137,8 @@ impl Grid {
         let partial = (size != self.packet.group_size).then(|| waves_of(size, self.lanes));
         let items = partial.as_ref().unwrap_or(&self.whole_group);
         waves.resize_with(items.len(), Wave::new);
+        let pc = self.packet.kernel_object.wrapping_add_signed(self.descriptor.start_offset());
+        let mode = COMPUTE_MODE | u32::from(self.descriptor.float_mode());
         for (number, (wave, own)) in waves.iter_mut().zip(items).enumerate() {
             wave.scalars[..slot::COUNT].copy_from_slice(&self.scalars);
             self.set_system_scalars(wave, id, number as u32, items.len() as u32);
@@ -142,30 +146,33 @@ impl Grid {
             Target::EXEC.write(wave, own.exec);
             wave.reset_rows(&own.ids);
             wave.scratch.reset(self.packet.scratch_bytes);
-            wave.pc = self.packet.kernel_object.wrapping_add_signed(self.descriptor.start_offset());
-            wave.mode = COMPUTE_MODE | u32::from(self.descriptor.float_mode());
-            wave.status = Status::Ready;
+            (wave.pc, wave.mode, wave.status) = (pc, mode, Status::Ready);
         }
     }
 
     /// Tells a wave that it is `number` of the `count` in group `id`.
-    fn set_system_scalars(&self, wave: &mut Wave, id: [u32; 3], number: u32, count: u32) {
-        let mut wanted = self.descriptor.workgroup_ids();
+    fn set_system_scalars(&self, wave: &mut Wave, [x, y, z]: [u32; 3], number: u32, count: u32) {
         if self.arch == Arch::Gfx1201 {
             // These are in the trap handler's registers, where y has all the bits unless z is wanted.
-            let [x, y, z] = id;
-            wave.set_scalar(slot::TTMP + 7, if wanted[2] { z << 16 | y & 0xffff } else { y });
+            let wants_z = self.descriptor.workgroup_ids()[2];
+            wave.set_scalar(slot::TTMP + 7, if wants_z { z << 16 | y & 0xffff } else { y });
             wave.set_scalar(slot::TTMP + 8, number << 25);
             wave.set_scalar(slot::TTMP + 9, x);
-            wanted = [false; 3];
         }
         let place = if self.arch.is_rdna() { number << 20 } else { 0 };
         let info = u32::from(number == 0) << 31 | place | count;
-        let system = id.into_iter().zip(wanted).chain([(info, self.descriptor.workgroup_info())]);
-        for (at, (value, _)) in system.filter(|&(_, wanted)| wanted).enumerate() {
-            wave.scalars[self.descriptor.user_sgpr_count() + at] = value;
+        for (slot, value) in self.system_slots.into_iter().zip([x, y, z, info]) {
+            wave.set_scalar(slot, value);
         }
     }
+}
+
+/// Where a work-group's x, y and z and a wave's place in it go: those that are wanted follow the user SGPRs.
+fn system_slots(arch: Arch, descriptor: &KernelDescriptor) -> [u8; 4] {
+    let [x, y, z] = descriptor.workgroup_ids().map(|wanted| wanted && arch != Arch::Gfx1201);
+    let mut free = descriptor.user_sgpr_count() as u8..;
+    [x, y, z, descriptor.workgroup_info()]
+        .map(|wanted| wanted.then(|| free.next()).flatten().unwrap_or(slot::DISCARD))
 }
 
 /// The scalar registers that are the same in every wave.

@@ -6,6 +6,8 @@
 //! Code is decoded a block at a time, when a wave first reaches it, and each instruction is lowered
 //! to a few *steps*: closures with their operands bound (`code`, `step`). The meaning of the
 //! instructions is in `scalar`, `vector` and `memory`; `schedule` decides which wave runs where.
+//! A step runs for several waves of a work-group in a row, and a *short cut* before it may do its
+//! work more quickly (`host`). Observers have steps of their own, which no short cut passes over.
 //! Every access completes at once, so waits and cache controls lower to nothing or to a fence.
 
 mod check;

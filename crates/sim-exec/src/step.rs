@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rocspec_isa::{Encoding, Instruction, Operand};
 
 use crate::host::{Routine, Routines, Step};
-use crate::memory::{GlobalMemory, GlobalSync, Lds};
+use crate::memory::{GlobalMemory, GlobalSync, Lds, Surveys};
 use crate::observe::Watch;
 use crate::scalar::{Scalar, Signals, slot_of};
 use crate::wave::{LANES, Register, Row, Variant, Wave, lanes_of, slot};
@@ -84,7 +84,10 @@ pub struct Emitter {
     pub ends_block: bool,
     /// The instruction that is being lowered and its address, if observers are to see it.
     pub observed: Option<(Instruction, u64)>,
+    pub surveys: Surveys,
     temporaries: u16,
+    /// Which of the uniform rows the instruction has taken.
+    uniforms: [bool; Register::UNIFORMS],
 }
 
 impl Emitter {
@@ -97,14 +100,16 @@ impl Emitter {
             rows: 0,
             ends_block: false,
             observed: None,
+            surveys: Surveys::default(),
             temporaries: 0,
+            uniforms: [false; _],
         }
     }
 
     /// Appends the steps of the instruction at `self.pc`, or none of them.
     pub fn lower(&mut self, instruction: &Instruction) -> Lowered {
         use Encoding::*;
-        self.temporaries = 0;
+        (self.temporaries, self.uniforms) = (0, [false; _]);
         let before = self.steps.len();
         self.observe_instruction(instruction);
         match instruction.encoding {
@@ -137,6 +142,25 @@ impl Emitter {
         self.steps.push(Routines::of::<R>().step(self.simd, operands));
     }
 
+    /// Appends the routine for the wave's size: `Narrow` for 32 lanes, and `Wide` for 64.
+    pub fn sized<Narrow: Routine<O>, Wide: Routine<O>, O: Send + Sync + 'static>(
+        &mut self,
+        operands: O,
+    ) {
+        if self.variant.lanes() < LANES {
+            self.routine::<Narrow, O>(operands);
+        } else {
+            self.routine::<Wide, O>(operands);
+        }
+    }
+
+    /// Where `count` registers start, in bytes from the start of the vector file. The block reserves
+    /// them, so a step may reach them from [`Wave::first_row`] unchecked.
+    pub fn reserve(&mut self, Register(first): Register, count: usize) -> u32 {
+        self.rows = self.rows.max(usize::from(first) + count);
+        u32::from(first) * size_of::<Row>() as u32
+    }
+
     /// Appends a step after which the wave always goes on.
     pub fn effect(&mut self, effect: impl Fn(&mut Wave, &mut Context) + Send + Sync + 'static) {
         self.step(move |wave, context| {
@@ -157,6 +181,16 @@ impl Emitter {
         self.temporaries += count as u16;
         debug_assert!(self.temporaries <= Register::TEMPORARIES);
         first
+    }
+
+    /// A uniform row that is free until the instruction ends. A slot mostly gets the same one, which
+    /// then often holds its value already.
+    pub fn uniform_for(&mut self, slot: u8) -> Lowered<Register> {
+        let mut places =
+            (usize::from(slot)..).take(Register::UNIFORMS).map(|n| n % Register::UNIFORMS);
+        let free = places.find(|&n| !self.uniforms[n]).ok_or(Unimplemented)?;
+        self.uniforms[free] = true;
+        Ok(Register::UNIFORM.plus(free))
     }
 }
 

@@ -50,15 +50,19 @@ pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A place in the vector file, which holds temporaries, then VGPRs, then AGPRs.
+/// A place in the vector file, which holds temporaries, copies of scalars, VGPRs and AGPRs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Register(pub u16);
 
 impl Register {
     /// More than the steps of any one instruction need.
     pub const TEMPORARIES: u16 = 24;
-    pub const V0: Register = Register(Self::TEMPORARIES);
-    pub const A0: Register = Register(Self::TEMPORARIES + 256);
+    /// Each of these rows always has one value in all 64 lanes, and keeps it from wave to wave.
+    pub const UNIFORM: Register = Register(Self::TEMPORARIES);
+    /// More than any one instruction has scalar dwords.
+    pub const UNIFORMS: usize = 16;
+    pub const V0: Register = Self::UNIFORM.plus(Self::UNIFORMS);
+    pub const A0: Register = Self::V0.plus(256);
 
     pub const fn plus(self, count: usize) -> Register {
         Register(self.0 + count as u16)
@@ -83,6 +87,10 @@ pub mod slot {
     /// A pair for the lanes that the current instruction acts on, where they are not EXEC.
     pub const ENABLED: u8 = 136;
     pub const COUNT: usize = 138;
+    /// Pairs in which a load from LDS leaves what it found out about its addresses.
+    pub const SURVEYS: u8 = 140;
+    /// A pair of all ones. It lies beyond the slots that a new wave is given, and is never written.
+    pub const ALL_LANES: u8 = 254;
 }
 
 /// Where a wave stands in its work-group.
@@ -93,6 +101,7 @@ pub enum Status {
     Ended,
 }
 
+#[repr(C, align(64))]
 pub struct Wave {
     /// Long enough for any `u8`, which spares the bounds checks.
     pub scalars: [u32; 256],
@@ -117,7 +126,7 @@ pub struct Wave {
 impl Wave {
     pub fn new() -> Self {
         Wave {
-            scalars: [0; 256],
+            scalars: std::array::from_fn(|n| if n < slot::ALL_LANES.into() { 0 } else { u32::MAX }),
             rows: vec![Row::ZERO; usize::from(Register::V0.0) + 1],
             rows_in_use: 0,
             pc: 0,
@@ -153,7 +162,9 @@ impl Wave {
 
     fn add_rows(&mut self, count: usize) {
         let reused = count.min(self.rows.len());
-        self.rows[self.rows_in_use..reused].fill(Row::ZERO);
+        let stale = &mut self.rows[self.rows_in_use..reused];
+        // SAFETY: zeros are a valid row. Unlike `fill`, this gets the host's widest stores, from libc.
+        unsafe { stale.as_mut_ptr().write_bytes(0, stale.len()) };
         self.rows.resize(count.max(self.rows.len()), Row::ZERO);
         self.rows_in_use = count;
     }
@@ -184,6 +195,12 @@ impl Wave {
     #[inline(always)]
     pub fn first_row(&mut self) -> *mut Row {
         self.rows.as_mut_ptr()
+    }
+
+    /// The row that starts `offset` bytes after that one.
+    #[inline(always)]
+    pub fn row_at(&mut self, offset: u32) -> *mut Row {
+        self.first_row().wrapping_byte_add(offset as usize)
     }
 
     #[inline(always)]

@@ -5,8 +5,8 @@ mod vector;
 
 use std::arch::asm;
 
-pub use self::chain::{Chain, Routine, Routines, Step};
-pub use self::vector::{CHUNK, CHUNKS, Vector, chunk_mask, expand, fill, lanes_equal, merge};
+pub use self::chain::{Chain, GANG_LANES, Gang, Routine, Routines, Step, StepFault};
+pub use self::vector::{CHUNK, CHUNKS, Vector, chunk_mask, lanes_equal, merge};
 
 /// Which of the host's vector instructions the interpreter uses. Results are the same with all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +50,11 @@ impl Simd {
             .filter_map(|(level, is_there)| is_there.then_some(Simd(level)))
     }
 }
+
+/// Tells the compiler that the branch which calls this is seldom taken.
+#[cold]
+#[inline]
+pub fn seldom() {}
 
 /// Gives this thread IEEE arithmetic while it lives. A workload linked with `-ffast-math` flushes
 /// denormals on the host, and its threads inherit that.

@@ -23,6 +23,11 @@ pub trait Vector: Copy {
     fn minus(self, other: Self) -> Self;
     /// `self`, and the bits in which `a` and `b` differ.
     fn or_difference(self, a: Self, b: Self) -> Self;
+    /// The even lanes and the odd lanes of `self` followed by `next`.
+    fn unzip(self, next: Self) -> [Self; 2];
+    /// The reverse of [`Self::unzip`].
+    fn zip(self, odd: Self) -> [Self; 2];
+    fn is_zero(self) -> bool;
     fn equal(self, other: Self) -> u16;
     fn at_most(self, other: Self) -> u16;
     /// The lanes of `self` that are in `mask`, and the others of `other`.
@@ -79,6 +84,18 @@ impl Vector for Portable {
 
     fn or_difference(self, a: Self, b: Self) -> Self {
         Portable(from_fn(|n| self.0[n] | a.0[n] ^ b.0[n]))
+    }
+
+    fn unzip(self, next: Self) -> [Self; 2] {
+        from_fn(|odd| Portable(from_fn(|n| [self.0, next.0].as_flattened()[2 * n + odd])))
+    }
+
+    fn zip(self, odd: Self) -> [Self; 2] {
+        from_fn(|half| Portable(from_fn(|n| [self.0, odd.0][n % 2][(half * CHUNK + n) / 2])))
+    }
+
+    fn is_zero(self) -> bool {
+        self.0 == [0; CHUNK]
     }
 
     fn equal(self, other: Self) -> u16 {
@@ -139,6 +156,30 @@ intrinsics! {
             let (low, high) = (_mm256_xor_si256(a.0, b.0), _mm256_xor_si256(a.1, b.1));
             Avx2(_mm256_or_si256(self.0, low), _mm256_or_si256(self.1, high))
         }
+        fn unzip(self, next: Self) -> [Self; 2] {
+            // A shuffle works within each 128 bits, which leaves the middle quarters exchanged.
+            macro_rules! pick {
+                ($from:ident, $lanes:literal) => {{
+                    let (low, high) = (_mm256_castsi256_ps($from.0), _mm256_castsi256_ps($from.1));
+                    let picked = _mm256_castps_si256(_mm256_shuffle_ps::<$lanes>(low, high));
+                    _mm256_permute4x64_epi64::<0b11_01_10_00>(picked)
+                }};
+            }
+            [Avx2(pick!(self, 0x88), pick!(next, 0x88)), Avx2(pick!(self, 0xdd), pick!(next, 0xdd))]
+        }
+        fn zip(self, odd: Self) -> [Self; 2] {
+            macro_rules! weave {
+                ($even:expr, $odd:expr) => {{
+                    let (a, b) = (_mm256_unpacklo_epi32($even, $odd), _mm256_unpackhi_epi32($even, $odd));
+                    Avx2(_mm256_permute2x128_si256::<0x20>(a, b), _mm256_permute2x128_si256::<0x31>(a, b))
+                }};
+            }
+            [weave!(self.0, odd.0), weave!(self.1, odd.1)]
+        }
+        fn is_zero(self) -> bool {
+            let both = _mm256_or_si256(self.0, self.1);
+            _mm256_testz_si256(both, both) != 0
+        }
         fn equal(self, other: Self) -> u16 {
             let low = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(self.0, other.0)));
             let high = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(self.1, other.1)));
@@ -174,6 +215,21 @@ intrinsics! {
         fn or_difference(self, a: Self, b: Self) -> Self {
             Avx512(_mm512_ternarylogic_epi32::<0xf6>(self.0, a.0, b.0))
         }
+        fn unzip(self, next: Self) -> [Self; 2] {
+            let even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+            let odd = _mm512_add_epi32(even, _mm512_set1_epi32(1));
+            let even = _mm512_permutex2var_epi32(self.0, even, next.0);
+            [Avx512(even), Avx512(_mm512_permutex2var_epi32(self.0, odd, next.0))]
+        }
+        fn zip(self, odd: Self) -> [Self; 2] {
+            let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+            let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+            let low = _mm512_permutex2var_epi32(self.0, low, odd.0);
+            [Avx512(low), Avx512(_mm512_permutex2var_epi32(self.0, high, odd.0))]
+        }
+        fn is_zero(self) -> bool {
+            _mm512_test_epi32_mask(self.0, self.0) == 0
+        }
         fn equal(self, other: Self) -> u16 {
             _mm512_cmpeq_epi32_mask(self.0, other.0)
         }
@@ -198,28 +254,11 @@ pub fn chunk_mask(mask: u64, chunk: usize) -> u16 {
     (mask >> (chunk * CHUNK)) as u16
 }
 
-/// Puts `value` in every lane.
-#[inline(always)]
-pub fn fill<V: Vector>(row: &mut Row, value: u32) {
-    for chunk in 0..CHUNKS {
-        *row.chunk_mut(chunk) = V::splat(value).lanes();
-    }
-}
-
 /// Copies the lanes in `mask`.
 #[inline(always)]
 pub fn merge<V: Vector>(to: &mut Row, from: &Row, mask: u64) {
     for chunk in 0..CHUNKS {
         V::of(from, chunk).put(to.chunk_mut(chunk), chunk_mask(mask, chunk));
-    }
-}
-
-/// Sets the lanes in `mask` to all ones and the others to zero.
-#[inline(always)]
-pub fn expand<V: Vector>(row: &mut Row, mask: u64) {
-    for chunk in 0..CHUNKS {
-        *row.chunk_mut(chunk) =
-            V::splat(u32::MAX).or_else(chunk_mask(mask, chunk), V::splat(0)).lanes();
     }
 }
 

@@ -14,6 +14,7 @@ mod permute;
 mod run;
 mod scalar;
 mod space;
+mod survey;
 mod transfer;
 mod whole;
 
@@ -27,6 +28,7 @@ use self::atomic::Atomic;
 pub use self::buffer::SCRATCH_DESCRIPTOR;
 pub use self::global_sync::GlobalSync;
 pub use self::space::{GlobalMemory, LDS_APERTURE, Lds, SCRATCH_APERTURE, Scratch};
+pub use self::survey::Surveys;
 use self::transfer::Transfer;
 use crate::scalar::Scalar;
 use crate::step::{Emitter, Lowered, Unimplemented};
@@ -36,6 +38,16 @@ pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
     use Opcode::*;
     let mnemonic = instruction.mnemonic();
     let has = |words: &[&str]| mnemonic.split('_').any(|word| words.contains(&word));
+    // One thread runs a whole work-group, so what orders only that needs no fence. It follows each of
+    // RDNA's barriers, and must not pass for a wait on another group.
+    let orders_only_the_group = match instruction.opcode {
+        BufferGl0Inv => true,
+        GlobalInv | GlobalWb | GlobalWbinv => instruction.memory().is_some_and(|it| !it.cache.sc1),
+        _ => false,
+    };
+    if orders_only_the_group {
+        return Ok(());
+    }
     if has(&["inv", "invl2", "wb", "wbl2", "wbinv", "wbinvl1"]) {
         // A loop of plain loads behind an invalidation is a spin too.
         emitter.effect(|_, context| {
@@ -129,7 +141,7 @@ fn load_into(
 }
 
 fn address_of(emitter: &mut Emitter, encoding: Encoding, memory: &Memory) -> Lowered<Address> {
-    let low = memory.address.map(|address| emitter.register(Some(address))).transpose()?;
+    let low = memory.address.map(|address| emitter.register_to_read(Some(address))).transpose()?;
     let is_wide = memory.address.is_some_and(|address| address.dwords == 2);
     Ok(Address {
         space: match encoding {

@@ -3,8 +3,6 @@
 // Iterator adapters take closures, which are not inlined across a `target_feature` boundary.
 #![allow(clippy::needless_range_loop)]
 
-use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-
 use super::element::{self, dwords};
 use crate::host::{CHUNK, Vector};
 use crate::wave::Row;
@@ -23,15 +21,6 @@ pub fn heads<V: Vector, const STRIDE: usize>(low: &Row, chunk: usize) -> V {
     V::of(low, chunk).minus(V::new(steps))
 }
 
-/// Waves that follow each other mostly go on where the last one stopped, but the host's processor
-/// looks no further than the end of a page.
-#[inline(always)]
-pub fn look_ahead(host: *const u8) {
-    const DISTANCE: usize = 2048;
-    // SAFETY: a hint, which reads nothing and never faults.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(host.wrapping_add(DISTANCE).cast()) };
-}
-
 /// The elements that are `STRIDE` bytes apart from each of `parts` on, as a vector for each dword.
 /// `STRIDE` is `BYTES` or zero.
 ///
@@ -45,6 +34,13 @@ pub unsafe fn read<V: Vector, const BYTES: usize, const STRIDE: usize, const PAR
     let mut vectors = [V::splat(0); 4];
     for part in 0..PARTS {
         let host = host.wrapping_add(parts[part] as usize);
+        if const { STRIDE == 16 } {
+            // SAFETY: the caller vouches for these bytes.
+            let [a, b, c, d] = unsafe { host.cast::<[[u32; CHUNK]; 4]>().read_unaligned() };
+            let (first, second) = (V::new(a).unzip(V::new(b)), V::new(c).unzip(V::new(d)));
+            let ([x, z], [y, w]) = (first[0].unzip(second[0]), first[1].unzip(second[1]));
+            return [x, y, z, w];
+        }
         let mut lanes = [[0; CHUNK]; 4];
         for n in 0..if STRIDE == 0 { 1 } else { CHUNK } {
             // SAFETY: the caller vouches for these bytes.
@@ -65,6 +61,14 @@ pub unsafe fn read<V: Vector, const BYTES: usize, const STRIDE: usize, const PAR
 /// `16 * BYTES` bytes at `host` must be writable.
 #[inline(always)]
 pub unsafe fn write<V: Vector, const BYTES: usize>(host: *mut u8, rows: &[Row], chunk: usize) {
+    if const { BYTES == 16 } {
+        let even = V::of(&rows[0], chunk).zip(V::of(&rows[2], chunk));
+        let odd = V::of(&rows[1], chunk).zip(V::of(&rows[3], chunk));
+        let ([a, b], [c, d]) = (even[0].zip(odd[0]), even[1].zip(odd[1]));
+        let elements = [a.lanes(), b.lanes(), c.lanes(), d.lanes()];
+        // SAFETY: the caller vouches for these bytes.
+        return unsafe { host.cast::<[[u32; CHUNK]; 4]>().write_unaligned(elements) };
+    }
     // Reading all before writing any lets the compiler use vector moves.
     let mut lanes = [[0; CHUNK]; 4];
     for dword in 0..dwords(BYTES) {

@@ -7,8 +7,9 @@ use super::address::{Address, Space};
 use super::atomic::Atomic;
 use super::buffer::Descriptor;
 use super::transfer::Transfer;
+use crate::host::{Routine, Vector};
 use crate::scalar::{Scalar, Target, slot_of};
-use crate::step::{Emitter, Lowered, Stop, Unimplemented};
+use crate::step::{Context, Emitter, Lowered, Stop, Unimplemented};
 use crate::wave::{Register, Wave};
 
 pub fn lower(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
@@ -62,10 +63,15 @@ impl Place {
         })
     }
 
+    #[inline(always)]
+    fn offset(&self, wave: &Wave) -> u64 {
+        self.scalar_offset.read(wave).wrapping_add_signed(self.immediate)
+    }
+
     /// The address, which is aligned by force, and the bytes that are in range.
     #[inline(always)]
     fn locate(&self, wave: &Wave) -> (u64, usize) {
-        let offset = self.scalar_offset.read(wave).wrapping_add_signed(self.immediate);
+        let offset = self.offset(wave);
         let (start, room) = match self.descriptor.map(|first| Descriptor::read(wave, first)) {
             Some(buffer) => (buffer.base, buffer.bytes().saturating_sub(offset) as usize),
             None => (self.base.read(wave), self.bytes),
@@ -79,6 +85,15 @@ fn load(emitter: &mut Emitter, instruction: &Instruction, place: Place, polls: b
     let first = usize::from(slot_of(instruction.dst.ok_or(Unimplemented)?)?);
     let registers = first..first + place.bytes / 4;
     emitter.observe_scalar_load(move |wave| place.locate(wave));
+    if !polls && place.descriptor.is_none() {
+        match registers.len() {
+            1 => emitter.routine::<Plain<1>, _>((place, first as u8)),
+            2 => emitter.routine::<Plain<2>, _>((place, first as u8)),
+            4 => emitter.routine::<Plain<4>, _>((place, first as u8)),
+            8 => emitter.routine::<Plain<8>, _>((place, first as u8)),
+            _ => {}
+        }
+    }
     emitter.step(move |wave, context| {
         let (address, bytes) = place.locate(wave);
         let (in_range, beyond) = wave.scalars[registers.clone()].split_at_mut(bytes / 4);
@@ -89,6 +104,32 @@ fn load(emitter: &mut Emitter, instruction: &Instruction, place: Place, polls: b
         context.global.read_dwords(address, in_range).map_err(|cause| Stop::fault(cause, None))
     });
     Ok(())
+}
+
+/// The short cut for a load from a mapping that was used lately, as that of a kernel's arguments is.
+struct Plain<const DWORDS: usize>;
+
+impl<const DWORDS: usize> Routine<(Place, u8)> for Plain<DWORDS> {
+    const IS_SHORT_CUT: bool = true;
+
+    #[inline(always)]
+    fn run<V: Vector>(
+        (place, first): &(Place, u8),
+        wave: &mut Wave,
+        context: &mut Context,
+    ) -> Result<(), Stop> {
+        let address = place.base.read(wave).wrapping_add(place.offset(wave)) & !3;
+        if !V::IS_PORTABLE
+            && let Some(window) = context.global.recent(address)
+            && let Some(host) = window.get(address, 4 * DWORDS)
+            && let Some(registers) = wave.scalars[usize::from(*first)..].first_chunk_mut::<DWORDS>()
+        {
+            // SAFETY: a window's memory is readable for the length of the slice.
+            *registers = unsafe { host.cast::<[u32; DWORDS]>().read_unaligned() };
+            return Err(Stop::Leave);
+        }
+        Ok(())
+    }
 }
 
 /// Loads a byte or two.

@@ -52,13 +52,13 @@ impl Window {
 /// Device memory, with the translations that this thread has used lately.
 pub struct GlobalMemory {
     device: Arc<dyn Device>,
+    /// The newest is first: a kernel's data is found after its code and its arguments, and used more.
     recent: [Window; 8],
-    newest: usize,
 }
 
 impl GlobalMemory {
     pub fn new(device: Arc<dyn Device>) -> Self {
-        GlobalMemory { device, recent: [Window::EMPTY; _], newest: 0 }
+        GlobalMemory { device, recent: [Window::EMPTY; _] }
     }
 
     pub fn device(&self) -> &dyn Device {
@@ -86,9 +86,9 @@ impl GlobalMemory {
     fn translate(&mut self, address: u64) -> Window {
         let window =
             |Buffer { base, len, host }| Window { base, len, host: host.expose_provenance() };
-        self.newest = (self.newest + 1) % self.recent.len();
-        self.recent[self.newest] = self.device.translate(address).map_or(Window::EMPTY, window);
-        self.recent[self.newest]
+        self.recent.rotate_right(1);
+        self.recent[0] = self.device.translate(address).map_or(Window::EMPTY, window);
+        self.recent[0]
     }
 
     pub fn byte(&mut self, address: u64) -> Result<*mut u8, Cause> {

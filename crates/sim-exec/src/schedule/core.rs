@@ -1,15 +1,17 @@
-//! One host thread's view of the GPU: it runs the waves of a work-group in turns.
+//! One host thread's view of the GPU: it runs the waves of a work-group in turns, and neighbours
+//! that are at the same instruction as one gang.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use crate::code::{Code, RecentBlocks};
+use crate::host::{GANG_LANES, Gang, StepFault};
 use crate::launch::Grid;
 use crate::memory::{GlobalMemory, GlobalSync, Lds};
 use crate::observe::Watch;
 use crate::scalar::Signals;
-use crate::step::{Context, LaneFault};
-use crate::wave::{Row, Status, Variant, Wave};
+use crate::step::Context;
+use crate::wave::{Row, Status, Variant, Wave, lanes_of};
 use crate::{Device, Fault, Site};
 
 /// How long a wave runs before its siblings do, one of which it may be spinning on.
@@ -114,20 +116,35 @@ impl Core {
     fn run_rounds(&mut self, code: &Code, Group { id, waves, .. }: &mut Group) -> Turn {
         // Polls add up over the rounds, because a spin loop can have a barrier in it.
         let mut polls = 0;
+        // Observers are shown one wave at a time. Waves in step hide a missing barrier, so those of
+        // each grid's first group run apart too, which gives such a kernel away.
+        let runs_apart = self.context.watch.is_some() || *id == [0; 3];
+        let lanes = Variant::of(&waves[0]).lanes();
+        let gang_size = if runs_apart { 1 } else { GANG_LANES / lanes };
         loop {
-            for (number, wave) in waves.iter_mut().enumerate() {
-                self.context.polls = 0;
-                if let Err((pc, fault)) = self.run_wave(code, wave) {
-                    let site = Site {
-                        instruction: code.describe(&mut self.context.global, pc, Variant::of(wave)),
-                        pc,
-                        work_group: *id,
-                        wave: number as u32,
-                        lane: fault.lane.map(|lane| lane as u32),
-                    };
-                    return Turn::Fault(Box::new(Fault { cause: fault.cause, site: Some(site) }));
+            for (batch, neighbours) in waves.chunks_mut(gang_size).enumerate() {
+                let mut waiting = Gang::MAX >> (Gang::BITS as usize - neighbours.len());
+                while waiting != 0 {
+                    self.context.polls = 0;
+                    match self.run_gang(code, neighbours, waiting) {
+                        Ok(served) => waiting &= !served,
+                        Err((pc, StepFault { wave, fault, .. })) => {
+                            let variant = Variant::of(&neighbours[wave]);
+                            let site = Site {
+                                instruction: code.describe(&mut self.context.global, pc, variant),
+                                pc,
+                                work_group: *id,
+                                wave: (batch * gang_size + wave) as u32,
+                                lane: fault.lane.map(|lane| lane as u32),
+                            };
+                            return Turn::Fault(Box::new(Fault {
+                                cause: fault.cause,
+                                site: Some(site),
+                            }));
+                        }
+                    }
+                    polls += self.context.polls;
                 }
-                polls += self.context.polls;
             }
             if waves.iter().all(|wave| wave.status == Status::Ended) {
                 if let Some(mut watch) = self.context.watch.take() {
@@ -151,26 +168,45 @@ impl Core {
         }
     }
 
-    /// Gives a wave its turn. A fault comes with the address of its instruction.
-    fn run_wave(&mut self, code: &Code, wave: &mut Wave) -> Result<(), (u64, Box<LaneFault>)> {
-        let context = &mut self.context;
-        let mut steps = 0;
-        while wave.status == Status::Ready
+    /// Gives the first of the `waiting` waves its turn, together with those that keep in step with it.
+    /// Tells which have had their turn. A fault comes with the address of its instruction.
+    fn run_gang(
+        &mut self,
+        code: &Code,
+        waves: &mut [Wave],
+        waiting: Gang,
+    ) -> Result<Gang, (u64, StepFault)> {
+        let (context, leader) = (&mut self.context, waiting.trailing_zeros() as usize);
+        let (mut steps, mut gang) = (0, 1 << leader);
+        while waves[leader].status == Status::Ready
             && steps < STEPS_PER_TURN
             && context.polls < Context::POLL_LIMIT
         {
-            let block = self.blocks.get(code, &mut context.global, wave.pc, Variant::of(wave));
-            wave.pc = block.end;
-            let last = block.steps.run(wave, context);
-            if let Some(fault) = context.fault.take() {
-                return Err((block.origins[last], fault));
+            let (pc, variant) = (waves[leader].pc, Variant::of(&waves[leader]));
+            let block = self.blocks.get(code, &mut context.global, pc, variant);
+            gang = 0;
+            for number in lanes_of(waiting) {
+                let wave = &mut waves[number];
+                if wave.pc == pc && wave.status == Status::Ready && Variant::of(wave) == variant {
+                    wave.pc = block.end;
+                    gang |= 1 << number;
+                }
             }
-            steps += 1 + last;
+            let run = block.steps.run(waves, gang, context);
+            let count = 1 + run.map_err(|fault| (block.origins[fault.step], fault))?;
+            steps += count;
+            self.steps_since_clock_read += count * gang.count_ones() as usize;
             if block.ends_turn {
-                break;
+                return Ok(gang);
             }
         }
-        self.steps_since_clock_read += steps;
-        Ok(())
+        // A wave that left the last block for somewhere else need not wait for the next round.
+        let is_ready = |number: &usize| waves[*number].status == Status::Ready;
+        let strays: Gang = lanes_of(gang)
+            .filter(is_ready)
+            .filter(|&n| waves[n].pc != waves[leader].pc)
+            .map(|n| 1 << n)
+            .sum();
+        Ok(gang & !strays)
     }
 }

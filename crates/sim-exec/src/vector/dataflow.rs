@@ -4,7 +4,7 @@ use rocspec_isa::{Location, Operand};
 
 use super::kernel::{Kernel, kernel};
 use super::operands::Operands;
-use crate::host::{self, Routine, Vector};
+use crate::host::{self, CHUNK, Routine, Vector, chunk_mask};
 use crate::scalar::{Scalar, Target};
 use crate::step::{Context, Emitter, Lowered, Stop, Unimplemented};
 use crate::wave::{Register, Wave};
@@ -38,13 +38,20 @@ impl Pending {
 impl Emitter {
     /// The first register of an operand that must be in the vector file.
     pub fn register(&mut self, operand: Option<Operand>) -> Lowered<Register> {
+        let first = self.register_to_read(operand)?;
+        self.surveys.forget(first, operand.map_or(0, |it| it.dwords.into()));
+        Ok(first)
+    }
+
+    /// The same, for an operand that is certain not to be written.
+    pub fn register_to_read(&mut self, operand: Option<Operand>) -> Lowered<Register> {
         let operand = operand.ok_or(Unimplemented)?;
         let first = match operand.location {
             Location::Vgpr(number) => Register::V0.plus(number.into()),
             Location::Agpr(number) => Register::A0.plus(number.into()),
             _ => return Err(Unimplemented),
         };
-        self.rows = self.rows.max(usize::from(first.0) + usize::from(operand.dwords));
+        self.reserve(first, operand.dwords.into());
         Ok(first)
     }
 
@@ -56,8 +63,9 @@ impl Emitter {
         Ok(match Scalar::of(Some(operand))?.dword(index) {
             Err(constant) => Value::Constant(constant),
             Ok(slot) => {
-                let row = self.temporaries(1);
-                self.routine::<Fill, _>((row, slot));
+                let row = self.uniform_for(slot)?;
+                let offset = self.reserve(row, 1);
+                self.routine::<Fill, _>((offset, slot));
                 Value::Register(row)
             }
         })
@@ -66,7 +74,8 @@ impl Emitter {
     /// A lane mask as a kernel's `bool` argument.
     pub fn expand(&mut self, mask: Scalar) -> Value {
         let row = self.temporaries(1);
-        self.routine::<Expand, _>((row, mask));
+        let offset = self.reserve(row, 1);
+        self.sized::<Expand<2>, Expand<4>, _>((offset, mask));
         Value::Register(row)
     }
 
@@ -78,8 +87,8 @@ impl Emitter {
         enabled: Scalar,
         targets: [Target; 2],
     ) {
-        let wanted = u32::from(wanted).wrapping_neg();
-        self.routine::<Compress, _>(Compress { flags, wanted, enabled, targets });
+        let (flags, wanted) = (self.reserve(flags, 1), u32::from(wanted).wrapping_neg());
+        self.sized::<Compress<2>, Compress<4>, _>(Flags { flags, wanted, enabled, targets });
     }
 
     pub fn pending(&mut self, kernel: &'static Kernel, inputs: &[Value]) -> Pending {
@@ -150,49 +159,67 @@ pub fn identity() -> &'static Kernel {
     kernel(|a: u32| a)
 }
 
-/// Copies a scalar register to every lane of a row.
+/// Copies a scalar register to a uniform row. Like the routines below, it takes the row's offset.
 struct Fill;
 
-impl Routine<(Register, u8)> for Fill {
+impl Routine<(u32, u8)> for Fill {
     #[inline(always)]
     fn run<V: Vector>(
-        &(row, slot): &(Register, u8),
+        &(row, slot): &(u32, u8),
         wave: &mut Wave,
         _: &mut Context,
     ) -> Result<(), Stop> {
         let value = wave.scalar(slot);
-        host::fill::<V>(wave.row_mut(row), value);
+        // SAFETY: the block has reserved it.
+        let row = unsafe { &mut *wave.row_at(row) };
+        if row[0] != value {
+            for chunk in 0..host::CHUNKS {
+                *row.chunk_mut(chunk) = V::splat(value).lanes();
+            }
+        }
         Ok(())
     }
 }
 
-struct Expand;
+/// Sets the lanes of a mask to all ones and the others to zero, in the `CHUNKS` vectors that a wave has.
+struct Expand<const CHUNKS: usize>;
 
-impl Routine<(Register, Scalar)> for Expand {
+impl<const CHUNKS: usize> Routine<(u32, Scalar)> for Expand<CHUNKS> {
     #[inline(always)]
     fn run<V: Vector>(
-        (row, mask): &(Register, Scalar),
+        (row, mask): &(u32, Scalar),
         wave: &mut Wave,
         _: &mut Context,
     ) -> Result<(), Stop> {
         let mask = mask.read(wave);
-        host::expand::<V>(wave.row_mut(*row), mask);
+        // SAFETY: the block has reserved it.
+        let row = unsafe { &mut *wave.row_at(*row) };
+        for chunk in 0..CHUNKS {
+            *row.chunk_mut(chunk) =
+                V::splat(u32::MAX).or_else(chunk_mask(mask, chunk), V::splat(0)).lanes();
+        }
         Ok(())
     }
 }
 
-struct Compress {
-    flags: Register,
+struct Flags {
+    flags: u32,
     wanted: u32,
     enabled: Scalar,
     targets: [Target; 2],
 }
 
-impl Routine<Self> for Compress {
+struct Compress<const CHUNKS: usize>;
+
+impl<const CHUNKS: usize> Routine<Flags> for Compress<CHUNKS> {
     #[inline(always)]
-    fn run<V: Vector>(this: &Self, wave: &mut Wave, _: &mut Context) -> Result<(), Stop> {
-        let mask =
-            host::lanes_equal::<V>(wave.row(this.flags), this.wanted) & this.enabled.read(wave);
+    fn run<V: Vector>(this: &Flags, wave: &mut Wave, _: &mut Context) -> Result<(), Stop> {
+        // SAFETY: the block has reserved it.
+        let (flags, mut mask) = (unsafe { &*wave.row_at(this.flags) }, 0);
+        for chunk in 0..CHUNKS {
+            mask |= u64::from(V::of(flags, chunk).equal(V::splat(this.wanted))) << (chunk * CHUNK);
+        }
+        mask &= this.enabled.read(wave);
         this.targets.iter().for_each(|target| target.write(wave, mask));
         Ok(())
     }

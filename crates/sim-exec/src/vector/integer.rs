@@ -78,7 +78,7 @@ pub fn kernel_of(opcode: Opcode) -> Option<&'static Kernel> {
         VLshlrevB32 => kernel(|shift: u32, a: u32| a.wrapping_shl(shift)),
         VLshrrevB32 => kernel(|shift: u32, a: u32| a.wrapping_shr(shift)),
         VAshrrevI32 => kernel(|shift: u32, a: i32| a.wrapping_shr(shift)),
-        VLshlrevB64 => kernel(|shift: u32, a: u64| a.wrapping_shl(shift)),
+        VLshlrevB64 => kernel(shift_left),
         VLshrrevB64 => kernel(|shift: u32, a: u64| a.wrapping_shr(shift)),
         VAshrrevI64 => kernel(|shift: u32, a: i64| a.wrapping_shr(shift)),
         VAlignbitB32 => kernel(funnel_shift),
@@ -175,6 +175,15 @@ fn add_with_carry(a: u32, b: u32, carry: bool) -> (u32, bool) {
 #[inline(always)]
 fn subtract_with_borrow(a: u32, b: u32, borrow: bool) -> (u32, bool) {
     (a.wrapping_sub(b).wrapping_sub(borrow.into()), (a < b) | borrow & (a == b))
+}
+
+/// Scales most indices, on the halves as [`shift_and_add`] does.
+#[inline(always)]
+fn shift_left(shift: u32, a: u64) -> u64 {
+    let (shift, low, high) = (shift & 63, a as u32, (a >> 32) as u32);
+    let risen =
+        low.unbounded_shr(32u32.wrapping_sub(shift)) | low.unbounded_shl(shift.wrapping_sub(32));
+    u64::from(high.unbounded_shl(shift) | risen) << 32 | u64::from(low.unbounded_shl(shift))
 }
 
 /// Computes most addresses. It works on the halves, as the registers hold them, which spares the

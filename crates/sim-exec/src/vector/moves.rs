@@ -80,6 +80,7 @@ pub fn relative(emitter: &mut Emitter, instruction: &Instruction) -> Lowered {
         _ => (0x3ff, 16, 0x3ff),
     };
     let to = Relative { base: emitter.register(instruction.dst)?, shift, mask };
+    emitter.surveys.forget(Register::V0, 256);
     if instruction.opcode == VMovreldB32 {
         let ([source, ..], enabled) = arguments(emitter, instruction, Operation::of(identity()))?;
         to.store(emitter, *source.first().ok_or(Unimplemented)?, enabled);

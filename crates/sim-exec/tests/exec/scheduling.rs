@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
+use rocspec_isa::Arch::{Gfx1100, Gfx1201};
 use rocspec_sim_exec::{Progress, Simd};
 
 use crate::gpu::{Gpu, Kernel, finish, per_lane};
@@ -33,13 +34,58 @@ fn a_barrier_waits_only_for_waves_that_have_not_ended() {
     assert_eq!(kernel.groups(1, 192).run(&[0; 128]), Vec::from_iter((0..128).map(|n| n ^ 64)));
 }
 
+/// Here and below it is the second group whose waves run together.
+#[test]
+fn waves_part_and_meet_again() {
+    // Wave `n` goes round `3 - n % 3` times, and then gets its neighbour's count.
+    let kernel = Kernel::new(
+        "v_lshrrev_b32 v1, 6, v0; v_readfirstlane_b32 s8, v1
+         again: v_add_u32 v2, 1, v2; s_lshr_b32 s9, 0x924, s8; s_add_u32 s8, s8, 1; s_bitcmp0_b32 s9, 0; s_cbranch_scc1 again
+         v_lshlrev_b32 v1, 2, v0; ds_write_b32 v1, v2; s_barrier
+         v_xor_b32 v2, 256, v1; ds_read_b32 v2, v2; global_atomic_add v1, v2, s[0:1]"
+    );
+    let expected = Vec::from_iter((0..384).map(|item| 2 * (3 - ((item / 64) ^ 1) % 3)));
+    assert_eq!(kernel.groups(2, 384).run(&[0; 384]), expected);
+}
+
+#[test]
+fn a_fault_names_its_own_wave_among_those_that_run_together() {
+    let kernel = Kernel::new(
+        "v_lshl_add_u32 v1, s2, 9, v0; v_lshlrev_b32 v1, 2, v1; global_store_dword v1, v0, s[0:1]",
+    );
+    let site = kernel.groups(2, 512).try_run(&[0; 512 + 6 * 64 + 5]).unwrap_err().site.unwrap();
+    assert_eq!((site.work_group, site.wave, site.lane), ([1, 0, 0], 6, Some(5)));
+}
+
+/// Resident groups cost memory and time, so one makes way only if it may be waiting for another.
+#[test]
+fn a_group_makes_way_only_after_fences_that_reach_other_groups() {
+    for (arch, fence, makes_way) in [
+        (Gfx1100, "buffer_gl0_inv", false),
+        (Gfx1100, "buffer_gl1_inv", true),
+        (Gfx1201, "global_inv scope:SCOPE_SE", false),
+        (Gfx1201, "global_inv scope:SCOPE_DEV", true),
+    ] {
+        // Each of two groups counts to 40, and then the first to end tells the total.
+        let source = format!(
+            "v_mov_b32 v2, 1; again: {fence}; global_atomic_add_u32 v1, v2, s[0:1]
+             s_add_u32 s8, s8, 1; s_cmp_lt_u32 s8, 40; s_cbranch_scc1 again
+             global_load_b32 v2, v1, s[0:1]; global_atomic_min_u32 v1, v2, s[0:1] offset:4"
+        );
+        let kernel = Kernel::on(arch, &source).groups(2, 1);
+        let gpu = Gpu::new(&kernel, &[0, 99], Simd::detect(), 1);
+        finish(&mut gpu.dispatch(&kernel).unwrap()).unwrap();
+        assert_eq!(gpu.data()[1] > 40, makes_way, "{fence}");
+    }
+}
+
 #[test]
 fn a_wave_may_spin_on_a_later_one() {
     let kernel = Kernel::new(
         "v_cmp_eq_u32 vcc, 0, v0; s_cbranch_vccnz spin; v_mov_b32 v2, 5; ds_write_b32 v1, v2; s_endpgm
          spin: ds_read_b32 v2, v1; v_cmp_eq_u32 vcc, 0, v2; s_cbranch_vccnz spin; global_store_dword v1, v2, s[0:1]",
     );
-    assert_eq!(kernel.groups(1, 128).run(&[0]), [5]);
+    assert_eq!(kernel.groups(2, 128).run(&[0]), [5]);
 }
 
 #[test]
