@@ -58,7 +58,7 @@ impl Shadow {
         for (lane, place) in access.lanes() {
             let Place::Lds(start) = place else { continue };
             let start = start as usize;
-            if (start | bytes) % self.cell_bytes != 0 {
+            if !(start | bytes).is_multiple_of(self.cell_bytes) {
                 self.split_cells();
             }
             let (size, actor) = (self.cell_bytes, Actor::new(site, at.wave, lane));
