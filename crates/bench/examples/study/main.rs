@@ -1,4 +1,4 @@
-//! The studies behind docs/figures-nvidia.md. They need an NVIDIA card.
+//! The studies behind docs/figures.md. They need an NVIDIA card.
 
 mod workload;
 
