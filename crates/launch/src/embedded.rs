@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use rocspec_toolchain::{Cache, Error, IoContext};
+use rocspec_toolchain::{Cache, Error};
 
 /// The software GPU, the profiler's two tools, and the mend for blanks in paths.
 pub(crate) static PRELOADS: Bundle = include!(concat!(env!("OUT_DIR"), "/preloads.rs"));
@@ -21,27 +21,42 @@ pub(crate) struct Bundle {
 }
 
 impl Bundle {
-    /// Writes whatever is missing or cut short, and returns the folder.
+    /// Its folder, from the top of a cache.
+    pub(crate) fn place(&self) -> PathBuf {
+        Path::new("embedded").join(self.folder)
+    }
+
+    /// Writes whatever is missing or damaged, and returns the folder.
     ///
     /// Each file appears whole or not at all, so any number of processes may do this at once.
     pub(crate) fn unpack(&self, cache: &Cache) -> Result<PathBuf, Error> {
-        let folder = cache.folder(Path::new("embedded").join(self.folder))?;
+        let original = cache.original().map(|root| root.join(self.place()));
+        if let Some(folder) = original.filter(|folder| self.mend(folder).is_ok()) {
+            return Ok(folder);
+        }
+        let path = cache.folder(self.place())?;
+        self.mend(&path).map_err(|cause| Error::CacheUnwritable { path: path.clone(), cause })?;
+        Ok(path)
+    }
+
+    /// Only reads, if all is well.
+    fn mend(&self, folder: &Path) -> io::Result<()> {
         for (name, content) in self.files {
             let path = folder.join(name);
-            if !fs::metadata(&path).is_ok_and(|file| file.len() == content.len() as u64) {
-                write_whole(&path, content).at("unpack", &path)?;
+            // The size is not enough: a power cut can leave a file of the right length, full of zeros.
+            if !fs::read(&path).is_ok_and(|found| found == *content) {
+                write_whole(&path, content)?;
             }
             // The linker looks for a library's name without its version.
             if let Some((stem, _)) = name.split_once(".so.") {
                 let link = folder.join(format!("{stem}.so"));
                 if !link.exists() {
                     let made = symlink(path.file_name().unwrap_or_default(), &link);
-                    made.or_else(|error| if link.exists() { Ok(()) } else { Err(error) })
-                        .at("unpack", &link)?;
+                    made.or_else(|error| if link.exists() { Ok(()) } else { Err(error) })?;
                 }
             }
         }
-        Ok(folder)
+        Ok(())
     }
 }
 

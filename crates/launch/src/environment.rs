@@ -1,6 +1,6 @@
 //! Edits the environment of a command, keeping what the user had in it.
 
-use std::ffi::{CString, OsStr, OsString};
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
@@ -46,14 +46,6 @@ pub(crate) fn value(command: &Command, variable: &str) -> Option<OsString> {
 
 fn list(entries: [Option<&OsStr>; 2]) -> OsString {
     entries.into_iter().flatten().collect::<Vec<_>>().join(OsStr::new(":"))
-}
-
-/// Whether this user may read and write `path`, found without opening it.
-pub(crate) fn is_writable(path: &Path) -> bool {
-    CString::new(path.as_os_str().as_bytes()).is_ok_and(|path| {
-        // SAFETY: `path` is a C string that outlives the call, and `access` only reads it.
-        unsafe { libc::access(path.as_ptr(), libc::R_OK | libc::W_OK) == 0 }
-    })
 }
 
 #[cfg(test)]

@@ -6,9 +6,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rocspec_toolchain::{BuildRequest, Built, IoContext, Toolchain};
+use rocspec_toolchain::{BuildRequest, Built, IoContext, Toolchain, is_writable};
 
-use crate::environment::{LIBRARY_PATH, is_writable, preload, prepend, value};
+use crate::environment::{LIBRARY_PATH, preload, prepend, value};
 use crate::{Backend, CardId, Error, Target, embedded};
 
 /// Variables that pick among the cards of a machine.
@@ -50,7 +50,6 @@ impl Launcher {
         };
         let cache = toolchain.cache();
         let (preloads, roctx) = (embedded::PRELOADS.unpack(cache)?, embedded::ROCTX.unpack(cache)?);
-        cache.folder("comgr")?;
         cache.folder("tmp")?;
         Ok(Self { target: target.clone(), toolchain, preloads, roctx, findings: None })
     }

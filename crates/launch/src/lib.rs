@@ -11,6 +11,7 @@ mod embedded;
 mod environment;
 mod error;
 mod launcher;
+mod programs;
 mod running;
 mod target;
 
@@ -19,6 +20,7 @@ pub use card::CardId;
 pub use environment::{preload, require_offload};
 pub use error::Error;
 pub use launcher::Launcher;
+pub use programs::{python_interpreter, why_not_started};
 pub use rocspec_toolchain::{BuildRequest, Built, Cache, Error as ToolchainError, Language};
 pub use running::{RUNNING_VARIABLE, unfinished_kernels};
 pub use target::{Backend, BackendChoice, Target};

@@ -54,3 +54,10 @@ pub enum Error {
     #[error("`--pmc` cannot be served")]
     Counters(#[from] crate::counters::CounterError),
 }
+
+impl Error {
+    pub(crate) fn not_started(program: &std::ffi::OsStr, cause: io::Error) -> Self {
+        let source = io::Error::new(cause.kind(), rocspec_launch::why_not_started(program, &cause));
+        Self::Start { program: program.into(), source }
+    }
+}

@@ -56,8 +56,7 @@ pub fn watch(
     let session = Session::with_options(launcher, log.path(), &options)?;
     session.prepare(command);
     let status = foreground::run(command);
-    let status =
-        status.map_err(|source| Error::Start { program: command.get_program().into(), source })?;
+    let status = status.map_err(|cause| Error::not_started(command.get_program(), cause))?;
     if !status.success() {
         return Err(Error::Failed(status));
     }

@@ -77,7 +77,7 @@ impl Pass {
     ) -> Result<ExitStatus, Error> {
         let start = |command: &mut Command| {
             let status = foreground::run(command);
-            status.map_err(|source| Error::Start { program: command.get_program().into(), source })
+            status.map_err(|cause| Error::not_started(command.get_program(), cause))
         };
         if self.is_bystander {
             return start(command);

@@ -7,7 +7,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rocspec_launch::{BuildRequest, Launcher};
+use rocspec_launch::{BuildRequest, Launcher, python_interpreter, why_not_started};
 use rocspec_manifest::{Case, Exit, Folders, Language, Plan, Workload};
 
 use crate::error::{CaseError, Doing};
@@ -148,7 +148,9 @@ impl Builder {
         let shared = || log.as_file().try_clone();
         command.stdin(Stdio::null()).stdout(stdout.map_or_else(shared, Ok)?).stderr(shared()?);
         let program = command.get_program().display().to_string();
-        let ended = self.supervisor.run(command, None).doing(|| format!("run `{program}`"))?;
+        let ended = self.supervisor.run(command, None).map_err(|cause| {
+            CaseError::new(format!("cannot run `{program}`: {}", why_not_started(&program, &cause)))
+        })?;
         if ended.status.success() {
             return Ok(());
         }
@@ -186,8 +188,7 @@ fn existing(file: &Path) -> Result<PathBuf, CaseError> {
 }
 
 fn python(script: &Path) -> Result<Vec<OsString>, CaseError> {
-    let interpreter = std::env::var_os("ROCSPEC_PYTHON").unwrap_or("python3".into());
-    Ok(vec![interpreter, existing(script)?.into()])
+    Ok(vec![python_interpreter(), existing(script)?.into()])
 }
 
 fn compile(

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use rocspec_bench::results::{RESULTS_VARIABLE, read_published};
 use rocspec_check::{Check, Failure, Outcome};
-use rocspec_launch::{RUNNING_VARIABLE, unfinished_kernels};
+use rocspec_launch::{RUNNING_VARIABLE, unfinished_kernels, why_not_started};
 use rocspec_manifest::{Exit, Language, Plan, Workload};
 use rocspec_profiler::counters::CounterRun;
 use rocspec_profiler::launched::{Launched, launched};
@@ -200,7 +200,10 @@ impl Job<'_> {
                 format!("the command could not run\n{}", Quoted(&errors))
             }
             Ok(ended) => return Ok(ended),
-            Err(cause) => format!("cannot run `{}`: {cause}", self.words[0].display()),
+            Err(cause) => {
+                let program = &self.words[0];
+                format!("cannot run `{}`: {}", program.display(), why_not_started(program, &cause))
+            }
         };
         Err(CaseError::at(self.plan.workload.span, message))
     }

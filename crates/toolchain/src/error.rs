@@ -26,6 +26,12 @@ pub enum Error {
     )]
     CacheUnwritable { path: PathBuf, cause: io::Error },
 
+    #[error(
+        "the toolchain is damaged: {0} is missing or has changed\n\
+         `rocspec doctor --install --backend sim` installs it again."
+    )]
+    Damaged(PathBuf),
+
     #[error("`{program}` failed:\n{output}")]
     Tool { program: String, output: String },
 

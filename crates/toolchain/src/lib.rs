@@ -12,9 +12,10 @@ mod system;
 
 use std::path::{Path, PathBuf};
 
-pub use cache::Cache;
+pub use cache::{Cache, Size, Stale, is_writable};
 pub use compile::{BuildRequest, Built, Language};
 pub use error::{Error, IoContext};
+use install::Extent;
 pub use install::Receipt;
 
 /// A ROCm tree that is ready for use.
@@ -33,6 +34,7 @@ impl Toolchain {
     pub fn pinned() -> Result<Self, Error> {
         let cache = Cache::from_env()?;
         let receipt = install::ensure(&install::prefix(&cache), &install::Download)?;
+        install::check(&install::prefix(&cache), Extent::Runtime)?;
         Ok(Self::from_receipt(cache, receipt))
     }
 
@@ -43,7 +45,8 @@ impl Toolchain {
         Ok(receipt.map(|receipt| Self::from_receipt(cache, receipt)))
     }
 
-    /// As [`Toolchain::pinned`], but tries again for OpenMP offload if that could not be had before.
+    /// As [`Toolchain::pinned`], but installs again if any file is damaged, and tries again for
+    /// OpenMP offload if that could not be had before.
     pub fn pinned_in_full() -> Result<Self, Error> {
         let cache = Cache::from_env()?;
         let receipt = install::complete(&install::prefix(&cache), &install::Download)?;
@@ -53,13 +56,20 @@ impl Toolchain {
     /// The user's own ROCm: that of `ROCM_PATH`, else the first in the usual places.
     pub fn system() -> Result<Self, Error> {
         let system::Rocm { root, library_dir, llvm_bin } = system::find()?;
-        Ok(Self { root, library_dir, llvm_bin, receipt: None, cache: Cache::from_env()? })
+        let cache = Cache::from_env()?.or_stand_in();
+        Ok(Self { root, library_dir, llvm_bin, receipt: None, cache })
     }
 
     fn from_receipt(cache: Cache, receipt: Receipt) -> Self {
         let root = install::prefix(&cache);
         let (library_dir, llvm_bin) = (root.join("lib"), root.join("bin"));
-        Self { root, library_dir, llvm_bin, receipt: Some(receipt), cache }
+        cache::mark_used(&root);
+        Self { root, library_dir, llvm_bin, receipt: Some(receipt), cache: cache.or_stand_in() }
+    }
+
+    /// Looks at the size of every file of the pinned toolchain. The user's own ROCm passes.
+    pub fn check_files(&self) -> Result<(), Error> {
+        self.receipt.as_ref().map_or(Ok(()), |_| install::check(&self.root, Extent::Whole))
     }
 
     /// The top of the tree, which is what `ROCM_PATH` names.

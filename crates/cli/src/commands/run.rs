@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 
-use miette::{bail, miette};
+use miette::miette;
+use rocspec_launch::why_not_started;
 use rocspec_profiler::foreground;
 
 use crate::checking::CheckArgument;
@@ -31,14 +32,15 @@ impl Run {
     pub fn run(self) -> Outcome {
         let (program, arguments) = (&self.words[0], &self.words[1..]);
         let launcher = self.gpus.apply(self.target.launcher()?)?;
+        let not_started = |cause| {
+            miette!("cannot run {}: {}", program.display(), why_not_started(program, &cause))
+        };
         if self.check.is_on {
             return self.check.run(&launcher, |launcher| {
-                foreground::run(launcher.command(program).args(arguments))
-                    .map_err(|cause| miette!("cannot run {}: {cause}", program.display()))
+                foreground::run(launcher.command(program).args(arguments)).map_err(not_started)
             });
         }
         // The program takes this process's place, so its streams, signals and status are its own.
-        let cause = launcher.command(program).args(arguments).exec();
-        bail!("cannot run {}: {cause}", program.display())
+        Err(not_started(launcher.command(program).args(arguments).exec()))
     }
 }

@@ -10,9 +10,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use rocspec_devices::TargetVersion;
+use rocspec_toolchain::is_writable;
 
 use crate::Error;
-use crate::environment::is_writable;
 
 const NODES: &str = "sys/devices/virtual/kfd/kfd/topology/nodes";
 const PCI_DEVICES: &str = "sys/bus/pci/devices";
@@ -71,6 +71,11 @@ impl Machine {
             root: std::env::var_os("ROCSPEC_SYSTEM_ROOT").unwrap_or_else(|| "/".into()).into(),
             filters: filter("ROCR_VISIBLE_DEVICES").into_iter().chain(hip).collect(),
         }
+    }
+
+    /// The text of a file of the machine, without the blanks around it.
+    pub(crate) fn read(&self, name: &str) -> Option<String> {
+        fs::read_to_string(self.root.join(name)).ok().map(|text| text.trim().to_owned())
     }
 
     /// The cards that a program would see. It is an error if there are cards and it would see none.

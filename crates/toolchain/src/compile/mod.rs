@@ -2,7 +2,7 @@
 //!
 //! A request (compiler, arguments, folder) owns `builds/KEY/`. Its `inputs` lists the files that the
 //! last build read, and `DIGEST/` holds what was built when they had that digest. So a hit reads the
-//! user's own sources and headers, starts no process and takes no lock.
+//! user's own sources and headers and the result, starts no process and takes no lock.
 
 mod inputs;
 mod request;
@@ -17,12 +17,14 @@ use std::process::Command;
 use inputs::Inputs;
 pub use request::{BuildRequest, Language};
 
-use crate::cache::{Lock, empty_folder};
+use crate::cache::{Lock, empty_folder, mark_used};
 use crate::{Error, IoContext, Toolchain};
 
 /// Raise this when the layout of `builds/` changes.
-const FORMAT: &str = "1";
+const FORMAT: &str = "2";
 const WARNINGS: &str = ".warnings";
+/// Holds the digest of the result, by which a damaged one is known.
+const SEAL: &str = ".seal";
 
 /// Variables that change what the compiler reads or does.
 const COMPILER_VARIABLES: [&str; 6] = [
@@ -47,6 +49,26 @@ impl Built {
         let path = self.path.with_file_name(WARNINGS);
         Ok(String::from_utf8_lossy(&fs::read(&path).at("read", &path)?).into_owned())
     }
+
+    fn digest(&self) -> Option<String> {
+        let mut hasher = blake3::Hasher::new();
+        for file in [&self.path, &self.path.with_file_name(WARNINGS)] {
+            hasher.update_reader(fs::File::open(file).ok()?).ok()?;
+        }
+        // Some ways of copying a cache lose the right to run a program.
+        hasher.update(&[u8::from(fs::metadata(&self.path).ok()?.mode() & 0o100 != 0)]);
+        Some(short(&hasher))
+    }
+
+    fn seal(&self) -> Result<(), Error> {
+        let path = self.path.with_file_name(SEAL);
+        fs::write(&path, self.digest().unwrap_or_default()).at("write", &path)
+    }
+
+    fn is_intact(&self) -> bool {
+        let seal = fs::read_to_string(self.path.with_file_name(SEAL));
+        seal.is_ok_and(|seal| Some(seal) == self.digest())
+    }
 }
 
 impl Toolchain {
@@ -57,7 +79,11 @@ impl Toolchain {
             return Ok(built);
         }
         let lock = Lock::take(&job.home.join("lock"), || {})?;
-        job.cached().map_or_else(|| job.build(&lock), Ok)
+        job.cached().map_or_else(|| job.build(&lock), Ok).or_else(|error| {
+            // A compiler that lacks one of its own files blames the program.
+            self.check_files()?;
+            Err(error)
+        })
     }
 }
 
@@ -115,9 +141,16 @@ impl<'a> Job<'a> {
     }
 
     fn cached(&self) -> Option<Built> {
-        let digest = Inputs::load(&self.home.join("inputs"))?.digest()?;
-        let path = self.home.join(digest).join(self.name);
-        path.exists().then_some(Built { path })
+        let cache = self.toolchain.cache();
+        let within = self.home.strip_prefix(cache.root()).ok()?;
+        cache.original().into_iter().chain([cache.root()]).find_map(|root| {
+            let home = root.join(within);
+            let place = home.join(Inputs::load(&home.join("inputs"))?.digest()?);
+            let built = Some(Built { path: place.join(self.name) }).filter(Built::is_intact)?;
+            mark_used(&home);
+            mark_used(&place);
+            Some(built)
+        })
     }
 
     fn build(&self, lock: &Lock) -> Result<Built, Error> {
@@ -130,19 +163,21 @@ impl<'a> Job<'a> {
         empty_folder(&result)?;
         fs::write(&stamp, "").at("write", &stamp)?;
         self.run_compiler(&scratch, &result, lock)?;
+        Built { path: result.join(self.name) }.seal()?;
 
         let pinned_root = self.toolchain.receipt().map(|_| self.toolchain.root());
         let inputs = Inputs::reported(&scratch, &self.folder, &self.arguments, pinned_root);
         // A file that was saved meanwhile may not be what was compiled: no digest may lead here then.
         let digest = inputs.digest().filter(|_| !inputs.changed_since(&stamp));
         let place = self.home.join(digest.as_deref().unwrap_or("unsettled"));
-        if digest.is_none() || !place.join(self.name).exists() {
+        let built = Built { path: place.join(self.name) };
+        if digest.is_none() || !built.is_intact() {
             empty_folder(&place)?;
             fs::rename(&result, &place).at("write", &place)?;
         }
         inputs.save(&self.home.join("inputs"))?;
         fs::remove_dir_all(&scratch).at("remove", &scratch)?;
-        Ok(Built { path: place.join(self.name) })
+        Ok(built)
     }
 
     fn run_compiler(&self, scratch: &Path, result: &Path, lock: &Lock) -> Result<(), Error> {

@@ -7,6 +7,7 @@
 mod apt;
 mod conda;
 mod download;
+mod inventory;
 mod layout;
 mod progress;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use download::Download;
+pub(crate) use inventory::{Extent, check};
 pub(crate) use layout::RUNTIME_DIR;
 use progress::Progress;
 use workshop::Workshop;
@@ -66,28 +68,43 @@ pub(crate) fn prefix(cache: &Cache) -> PathBuf {
     cache.root().join("toolchains").join(PREFIX_NAME)
 }
 
-/// Installs into `prefix`, unless that is done. When it is, nothing is locked or written.
-pub(crate) fn ensure(prefix: &Path, parts: &dyn Parts) -> Result<Receipt, Error> {
-    install_unless(prefix, parts, |_| true)
+pub(crate) fn lock_file(prefix: &Path) -> PathBuf {
+    prefix.with_file_name("install.lock")
 }
 
-/// As [`ensure`], but an installation without OpenMP offload does not count as done.
+/// Whether a folder beside the prefix is another version's, or what a killed installer left.
+pub(crate) fn is_left_over(name: &str) -> bool {
+    let is_number = |text: &str| text.split('.').all(|part| part.parse::<u32>().is_ok());
+    let version = name.strip_prefix("rocm-").and_then(|rest| rest.split_once('-'));
+    let is_prefix = version.is_some_and(|(rocm, layout)| is_number(rocm) && is_number(layout));
+    name == workshop::SCRATCH || (is_prefix && name != PREFIX_NAME)
+}
+
+/// Installs into `prefix`, unless that is done. When it is, nothing is locked or written.
+pub(crate) fn ensure(prefix: &Path, parts: &dyn Parts) -> Result<Receipt, Error> {
+    install_unless(prefix, parts, Receipt::read, |_| true)
+}
+
+/// As [`ensure`], but an installation that is damaged, or lacks OpenMP offload, is not done.
 pub(crate) fn complete(prefix: &Path, parts: &dyn Parts) -> Result<Receipt, Error> {
-    install_unless(prefix, parts, |receipt| receipt.openmp_missing.is_none())
+    let undamaged =
+        |prefix: &Path| Receipt::read(prefix).filter(|_| check(prefix, Extent::Whole).is_ok());
+    install_unless(prefix, parts, undamaged, |receipt| receipt.openmp_missing.is_none())
 }
 
 fn install_unless(
     prefix: &Path,
     parts: &dyn Parts,
+    usable: fn(&Path) -> Option<Receipt>,
     done: fn(&Receipt) -> bool,
 ) -> Result<Receipt, Error> {
-    if let Some(receipt) = Receipt::read(prefix).filter(done) {
+    if let Some(receipt) = usable(prefix).filter(done) {
         return Ok(receipt);
     }
-    let lock = Lock::take(&prefix.with_file_name("install.lock"), || {
+    let lock = Lock::take(&lock_file(prefix), || {
         eprintln!("rocspec: waiting for another rocspec to install the toolchain");
     })?;
-    let earlier = match Receipt::read(prefix) {
+    let earlier = match usable(prefix) {
         Some(receipt) if done(&receipt) => return Ok(receipt),
         earlier => earlier,
     };
@@ -101,6 +118,7 @@ fn install_unless(
     progress.step("the OpenMP offload runtime");
     let openmp_missing = parts.openmp_offload(&workshop).err().map(|error| error.to_string());
     let receipt = Receipt { hip_headers, openmp_missing };
+    inventory::write(prefix)?;
     receipt.write(prefix)?;
     progress.finish();
     if let Some(reason) = receipt.openmp_missing.clone() {
@@ -115,6 +133,8 @@ fn install_hip(
     progress: &mut Progress,
 ) -> Result<String, Error> {
     let failed = |what| move |cause| Error::Install { what, cause: Box::new(cause) };
+    // First, so that a tree whose removal is interrupted does not pass for a whole one.
+    let _ = fs::remove_file(workshop.prefix.join(RECEIPT));
     empty_folder(workshop.prefix)?;
     progress.step("the ROCm runtime and LLVM (330 MB)");
     parts.runtime_and_compiler(workshop).map_err(failed("the ROCm runtime and compiler"))?;

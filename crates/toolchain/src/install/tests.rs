@@ -86,6 +86,24 @@ fn a_damaged_installation_is_made_again() {
 }
 
 #[test]
+fn a_file_that_is_lost_or_changed_is_named_and_installed_again_on_request() {
+    let (_cache, prefix, mock) = fresh();
+    let damage = |extent| check(&prefix, extent).err().map(|error| error.to_string());
+    complete(&prefix, &mock).unwrap();
+    assert_eq!(damage(Extent::Whole), None);
+    fs::remove_file(prefix.join("include/hip/hip_runtime.h")).unwrap();
+    assert_eq!(damage(Extent::Runtime), None);
+    assert!(damage(Extent::Whole).unwrap().contains("hip_runtime.h is missing"));
+    fs::write(prefix.join("runtime/libamdhip64.so"), "other").unwrap();
+    assert!(damage(Extent::Runtime).unwrap().contains("libamdhip64.so"));
+
+    ensure(&prefix, &mock).unwrap();
+    assert_eq!(mock.runtimes_installed.load(SeqCst), 1, "what half works is not thrown away");
+    complete(&prefix, &mock).unwrap();
+    assert_eq!((mock.runtimes_installed.load(SeqCst), damage(Extent::Whole)), (2, None));
+}
+
+#[test]
 fn hip_works_without_openmp_which_can_be_added_later() {
     let (_cache, prefix, mock) = fresh();
     mock.fail_at("openmp");

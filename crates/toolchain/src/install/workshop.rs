@@ -7,6 +7,8 @@ use std::process::Command;
 use crate::cache::{Lock, empty_folder};
 use crate::{Error, IoContext};
 
+pub(super) const SCRATCH: &str = "downloads";
+
 /// How much of a failed program's output is shown; the cause is at the end.
 const LINES_SHOWN: usize = 15;
 
@@ -19,7 +21,7 @@ pub(crate) struct Workshop<'a> {
 
 impl<'a> Workshop<'a> {
     pub(super) fn open(prefix: &'a Path, lock: Lock) -> Result<Self, Error> {
-        let scratch = prefix.with_file_name("downloads");
+        let scratch = prefix.with_file_name(SCRATCH);
         empty_folder(&scratch)?;
         Ok(Self { prefix, scratch, lock })
     }

@@ -1,5 +1,8 @@
 //! Looks over the set-up: what is there, what is missing, and what mends it.
 
+mod cache;
+mod versions;
+
 use std::fmt;
 use std::path::Path;
 use std::process::Command;
@@ -7,9 +10,10 @@ use std::process::Command;
 use rocspec_devices::Chip;
 use rocspec_toolchain::{Cache, Toolchain};
 
+pub use self::cache::{STALE_DAYS, clean};
+pub use self::versions::versions;
 use crate::card::{Card, Machine};
-use crate::environment::is_writable;
-use crate::{BackendChoice, Error};
+use crate::{BackendChoice, Error, embedded, python_interpreter};
 
 /// How one part of the set-up stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,20 +50,22 @@ impl fmt::Display for Finding {
 }
 
 /// Examines the backend that `choice` leads to. Only `install` makes it change anything: it then
-/// fetches whatever the software GPU lacks.
+/// fetches whatever the software GPU lacks, and mends what is damaged.
 pub fn examine(choice: BackendChoice, install: bool) -> Vec<Finding> {
     let cards = match choice {
         BackendChoice::Nvidia => Err(Error::Nvidia),
         BackendChoice::Sim => Ok(Vec::new()),
         BackendChoice::Auto | BackendChoice::Amd => Machine::from_env().cards(),
     };
-    let mut findings = vec![cache()];
+    let mut findings = Vec::new();
     match cards {
         Err(error) => findings.push(broken("backend", error)),
         Ok(cards) if !cards.is_empty() => findings.extend(amd(&cards)),
         Ok(_) if choice == BackendChoice::Amd => findings.push(broken("backend", Error::NoCard)),
         Ok(_) => findings.extend(sim(choice, install)),
     }
+    // Last, so that its size counts what was just installed.
+    findings.insert(0, cache::examine());
     findings.push(python());
     findings
 }
@@ -74,23 +80,6 @@ fn missing(part: &'static str, text: impl ToString) -> Finding {
 
 fn broken(part: &'static str, text: impl ToString) -> Finding {
     Finding { part, health: Health::Broken, text: text.to_string() }
-}
-
-fn cache() -> Finding {
-    let cache = match Cache::from_env() {
-        Ok(cache) => cache,
-        Err(error) => return broken("cache", error),
-    };
-    let root = cache.root().display();
-    match cache.root().ancestors().find(|folder| folder.exists()) {
-        Some(nearest) if nearest.is_dir() && is_writable(nearest) => found("cache", root),
-        _ => broken(
-            "cache",
-            format!(
-                "cannot write to {root}\nSet ROCSPEC_CACHE_DIR to a folder that you can write to."
-            ),
-        ),
-    }
 }
 
 fn amd(cards: &[Card]) -> Vec<Finding> {
@@ -113,11 +102,7 @@ fn sim(choice: BackendChoice, install: bool) -> Vec<Finding> {
     let why = if choice == BackendChoice::Auto { ", since there is no AMD card" } else { "" };
     let chips = Chip::names().collect::<Vec<_>>().join(", ");
     let mut findings = vec![found("backend", format!("sim, the software GPU ({chips}){why}"))];
-    match if install {
-        Toolchain::pinned_in_full().map(Some)
-    } else {
-        Toolchain::pinned_if_installed()
-    } {
+    match if install { install_all().map(Some) } else { Toolchain::pinned_if_installed() } {
         Ok(Some(toolchain)) => findings.extend(pinned(&toolchain)),
         Ok(None) => findings.push(not_installed()),
         Err(error) => findings.push(broken("ROCm", error)),
@@ -125,7 +110,18 @@ fn sim(choice: BackendChoice, install: bool) -> Vec<Finding> {
     findings
 }
 
+/// Leaves a cache that a run need not add to, as an image wants it.
+fn install_all() -> Result<Toolchain, rocspec_toolchain::Error> {
+    let toolchain = Toolchain::pinned_in_full()?;
+    embedded::PRELOADS.unpack(toolchain.cache())?;
+    embedded::ROCTX.unpack(toolchain.cache())?;
+    Ok(toolchain)
+}
+
 fn pinned(toolchain: &Toolchain) -> Vec<Finding> {
+    if let Err(error) = toolchain.check_files() {
+        return vec![broken("ROCm", error)];
+    }
     let mut findings = vec![found("ROCm", toolchain.root().display()), compiler(toolchain)];
     if let Some(receipt) = toolchain.receipt() {
         findings.push(found("HIP headers", &receipt.hip_headers));
@@ -140,7 +136,13 @@ fn pinned(toolchain: &Toolchain) -> Vec<Finding> {
 }
 
 fn not_installed() -> Finding {
-    if which::which("micromamba").is_ok()
+    if !Cache::from_env().is_ok_and(|cache| cache.is_writable()) {
+        broken(
+            "ROCm",
+            "not installed, and the cache cannot take it\n\
+             Set ROCSPEC_CACHE_DIR to a folder that you can write to, with 3 GB free.",
+        )
+    } else if which::which("micromamba").is_ok()
         || first_line("python3", &["-m", "pip", "--version"]).is_some()
     {
         missing(
@@ -171,9 +173,16 @@ fn compiler(toolchain: &Toolchain) -> Finding {
 }
 
 fn python() -> Finding {
-    match first_line("python3", &["--version"]) {
+    let interpreter = python_interpreter();
+    match first_line(&interpreter, &["--version"]) {
         Some(version) => found("Python", version),
-        None => missing("Python", "python3 does not run\nInstall it to test Python workloads."),
+        None => missing(
+            "Python",
+            format!(
+                "{} does not run\nTo test Python workloads, install it or name another in ROCSPEC_PYTHON.",
+                interpreter.display()
+            ),
+        ),
     }
 }
 
