@@ -5,6 +5,7 @@
 mod baselines;
 mod cards;
 pub mod checking;
+pub mod checkup;
 mod collect;
 mod counters;
 mod error;

@@ -9,6 +9,11 @@ const LINES: usize = 20;
 const CHARACTERS: usize = 300;
 
 pub(crate) fn tail(path: &Path) -> Vec<String> {
+    last_lines(path, LINES).iter().map(|line| line.chars().take(CHARACTERS).collect()).collect()
+}
+
+/// At most `count` lines, at their full length.
+pub(crate) fn last_lines(path: &Path, count: usize) -> Vec<String> {
     let read = || -> io::Result<Vec<u8>> {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(BYTES)))?;
@@ -17,7 +22,7 @@ pub(crate) fn tail(path: &Path) -> Vec<String> {
     };
     let bytes = read().unwrap_or_else(|error| format!("(unreadable: {error})").into_bytes());
     let text = String::from_utf8_lossy(&bytes);
-    let earlier = text.lines().count().saturating_sub(LINES);
-    let kept = text.lines().skip(earlier).map(|line| line.chars().take(CHARACTERS).collect());
+    let earlier = text.lines().count().saturating_sub(count);
+    let kept = text.lines().skip(earlier).map(str::to_owned);
     (earlier > 0).then(|| "...".to_owned()).into_iter().chain(kept).collect()
 }

@@ -2,12 +2,14 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod bad_machines;
 mod bench;
 mod build;
 mod checking;
 mod counters;
 mod docs;
 mod doctor;
+mod doctor_report;
 mod flags;
 mod gpu_tracing;
 mod hip_tests;
