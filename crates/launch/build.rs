@@ -51,6 +51,11 @@ fn main() -> Result<()> {
     let package = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let workspace = package.ancestors().nth(2).ok_or("this package must lie in the workspace")?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    // The fuzzer starts no workload, and need not wait minutes for the libraries.
+    if env::var_os("CARGO_CFG_FUZZING").is_some() {
+        fs::write(out.join("preloads.rs"), bundle("preloads", Vec::new())?)?;
+        return Ok(fs::write(out.join("roctx.rs"), bundle("roctx", Vec::new())?)?);
+    }
     let profile_dir = out.ancestors().find(|dir| dir.ends_with("build")).and_then(Path::parent);
     let target_dir = profile_dir.unwrap_or(&out).with_file_name("embedded-libraries");
     let built = build_libraries(workspace, &target_dir)?;

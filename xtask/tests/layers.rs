@@ -8,7 +8,7 @@ use serde_json::Value;
 
 /// From the top. A package may use those of later layers, and those after it in its own.
 const LAYERS: &[&[&str]] = &[
-    &["xtask", "rocspec", "markers-workload", "mixed-workload", "tasks-workload"],
+    &["xtask", "rocspec", "markers-workload", "mixed-workload", "tasks-workload", "fuzz-readers"],
     &["runner", "check", "manifest"],
     &["profiler", "latency", "perf", "bench-ffi", "bench"],
     &["launch", "toolchain"],
