@@ -3,6 +3,8 @@
 //! A [`Bench`] runs a body many times. The body times parts of itself through the [`Run`] that it
 //! is given, and a sample is the sum of those parts. A [`Suite`] holds benchmarks by name, and
 //! `main` runs one from `cargo bench`.
+//!
+//! `examples/saxpy.rs` is a whole benchmark target.
 
 #[cfg(feature = "launch")]
 pub mod backend;

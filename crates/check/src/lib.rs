@@ -2,6 +2,32 @@
 //!
 //! This is a pure function of rows and expectations. It goes by the description of each kind of
 //! row, never by its name, and starts no process.
+//!
+//! Here a manifest is held against a stored trace, and one of its expectations fails:
+//!
+//! ```
+//! use rocspec_check::{Baseline, Figures, Outcome, check};
+//! use rocspec_manifest::{Folders, Machine, Manifest};
+//!
+//! let text = r#"
+//! [[test]]
+//! name = "app"
+//! command = ["./app"]
+//! expect = [{ kernel = "scale", count = 2 }, { kernel = "fill", each = { workgroup_x = "{wave}" } }]
+//! "#;
+//! let (backend, arch, gpu) = ("amd".into(), "gfx942".into(), "MI300X".into());
+//! let machine = Machine { backend, arch, gpu, gpus: 1, wave: 64 };
+//! let cases = Manifest::parse("app.toml".into(), "app", text).cases(&[machine.into()], |_| true)?;
+//! let plan = cases[0].plan(&Folders::placeholders())?;
+//!
+//! let trace = rocspec_trace::open(&["../../bin/traces/made-up_kernel_trace.csv"])?;
+//! let rows = rocspec_trace::to_rows(&*trace)?;
+//! let checks = check(&plan.expect, &rows, &mut Baseline::Compare(&Figures::new()));
+//!
+//! let outcomes = Vec::from_iter(checks.iter().map(|check| &check.outcome));
+//! assert!(matches!(outcomes[..], [Outcome::Held, Outcome::Failed(_)]), "{checks:?}");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod assertion;
 mod baseline;

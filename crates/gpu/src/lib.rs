@@ -4,10 +4,17 @@
 //! software GPU. A [`Device`] and all that it makes belong to the thread that opened it. Only what
 //! runs foreign code or takes a foreign handle is `unsafe`.
 //!
-//! ```no_run
+//! ```standalone_crate
 //! use rocspec_gpu::{Device, Grid, Memory, Platform};
+//! use rocspec_launch::{Launcher, Target};
 //!
-//! # fn main() -> rocspec_gpu::Result<()> {
+//! // ROCm is chosen when a process starts, so this one starts itself again.
+//! if std::env::args().len() == 1 {
+//!     let launcher = Launcher::new(&Target::simulated("gfx942")?)?;
+//!     assert!(launcher.command(std::env::current_exe()?).arg("again").status()?.success());
+//!     return Ok(());
+//! }
+//!
 //! let device = Device::open(Platform::Hip)?;
 //! let source = r#"extern "C" __global__ void count(unsigned* to) { to[threadIdx.x] = threadIdx.x; }"#;
 //! let count = device.compile(source)?.kernel("count")?;
@@ -15,7 +22,7 @@
 //! // SAFETY: the kernel takes one pointer, and writes 64 words there.
 //! unsafe { count.launch(&device.null_stream(), Grid::linear(1, 64), &[&numbers])? };
 //! assert_eq!(numbers.read::<u32>()?[63], 63);
-//! # Ok(()) }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod device;

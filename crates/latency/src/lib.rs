@@ -1,4 +1,8 @@
 //! A model of each GPU instruction's cycles, held against thread traces.
+//!
+//! A [`Request`] reads a [`capture`] or code, and gives a [`Report`] with the measured and the
+//! predicted cycles of each instruction. `examples/own_model.rs` does so, and then puts a kernel
+//! generator's [`own`] cycles in the model's place.
 
 pub mod align;
 

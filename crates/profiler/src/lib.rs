@@ -1,23 +1,24 @@
 //! Traces a program. A [`Plan`] does all that `rocspec trace` does with rocprofv3's [`Flags`]. A
 //! [`Session`] only prepares a command and opens what it recorded, and the caller starts it:
 //!
-//! ```no_run
+//! ```
+//! use rocspec_launch::{Launcher, Target};
 //! use rocspec_profiler::Session;
 //! use rocspec_trace::rows::kinds;
 //! use rocspec_trace::{Domain, Source};
 //!
-//! # fn trace(launcher: &rocspec_launch::Launcher) -> Result<(), Box<dyn std::error::Error>> {
-//! let domains = Domain::for_kinds([&kinds::MARKER, &kinds::KERNEL]);
-//! let session = Session::create(launcher, "log".as_ref(), domains)?;
-//! let mut command = launcher.command("./app");
+//! let launcher = Launcher::new(&Target::simulated("gfx942")?)?;
+//! let log = tempfile::tempdir()?;
+//! let session = Session::create(&launcher, log.path(), Domain::for_kinds([&kinds::MARKER]))?;
+//! let mut command = launcher.command("python3");
+//! command.args(["-c", "import roctx; roctx.mark('one'); roctx.mark('two')"]);
 //! session.prepare(&mut command);
 //! let trace = session.finish(command.status()?)?;
 //!
-//! for problem in trace.metadata().problems() {
-//!     eprintln!("{problem}");
-//! }
+//! assert_eq!(trace.metadata().problems(), []);
 //! let rows = rocspec_trace::to_rows(&trace)?;
-//! # Ok(()) }
+//! assert_eq!(rows.table(&kinds::MARKER).map(|markers| markers.len()), Some(2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 pub mod counters;
