@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages document the variants")]
 pub enum Error {
-    #[error("cannot {action} {path}: {cause}")]
+    #[error("cannot {action} {path}: {cause}{}", cure_for(cause))]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
 
     #[error(
@@ -88,6 +88,15 @@ pub enum Error {
     Compile { sources: String, output: String },
 }
 
+fn cure_for(cause: &io::Error) -> &'static str {
+    match cause.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+            "\nMake room, as with `rocspec doctor --clean`, or set ROCSPEC_CACHE_DIR to another disk."
+        }
+        _ => "",
+    }
+}
+
 /// Names the file and the action in an I/O error.
 pub trait IoContext<T> {
     /// `action` completes "cannot ... PATH".
@@ -97,5 +106,17 @@ pub trait IoContext<T> {
 impl<T> IoContext<T> for io::Result<T> {
     fn at(self, action: &'static str, path: impl AsRef<Path>) -> Result<T, Error> {
         self.map_err(|cause| Error::Io { action, path: path.as_ref().to_owned(), cause })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_full_disk_is_told_to_make_room() {
+        let message = |path| std::fs::write(path, "x").at("write", path).unwrap_err().to_string();
+        assert!(message("/dev/full").contains("rocspec doctor --clean"));
+        assert!(!message("/dev/null/file").contains("rocspec doctor --clean"));
     }
 }

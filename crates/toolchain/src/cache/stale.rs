@@ -14,6 +14,9 @@ use walkdir::WalkDir;
 use super::{Cache, Lock};
 use crate::{Error, IoContext, install};
 
+const PARTS: [&str; 8] =
+    ["builds", "cmake", "comgr", "embedded", "hip-proofs", "kept", "tmp", "toolchains"];
+
 /// A folder of the cache, what the names in it start with, and how many hex digits follow.
 const NAMED_BY_DIGEST: [(&str, &str, usize); 5] = [
     ("builds", "", BUILD_DIGITS),
@@ -45,8 +48,7 @@ pub struct Stale {
 impl Cache {
     /// Of all that rocspec keeps here.
     pub fn size(&self) -> Size {
-        let parts = ["builds", "comgr", "embedded", "hip-proofs", "kept", "tmp", "toolchains"];
-        size_of(&parts.map(|part| self.root.join(part)))
+        size_of(&PARTS.map(|part| self.root.join(part)))
     }
 
     /// What was last used at least `age` ago. This version's toolchain is never among it, nor is
