@@ -1,30 +1,21 @@
-//! Runs the examples of the manual, in a folder that has the repository's workloads and manifests.
+//! Holds the manual to the product: its blocks run, and its links lead somewhere.
+//! `docs/development.md` gives the rules for a block.
 
-use std::fs;
+mod audit;
+mod links;
+mod page;
+mod session;
+
 use std::path::{Path, PathBuf};
 
+use self::page::{Mark, Page};
 use crate::support::{Project, assert_contains, stdout};
 
 fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
 }
 
-/// Each page's name, with its fenced blocks in `language`.
-fn blocks(language: &str) -> Vec<(String, Vec<String>)> {
-    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs.filter(|path| path.is_file()).chain([repository().join("README.md")]);
-    let of_page = |path: PathBuf| {
-        let text = fs::read_to_string(&path).unwrap();
-        let fenced = text.split("```").skip(1).step_by(2);
-        let bodies = fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'));
-        (path.file_stem().unwrap().display().to_string(), bodies.map(str::to_owned).collect())
-    };
-    pages
-        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
-        .map(of_page)
-        .collect()
-}
-
+/// An empty folder, but for the repository's workloads and manifests.
 fn checkout() -> Project {
     let project = Project::new(&[]);
     for folder in ["bin", "manifests"] {
@@ -33,34 +24,52 @@ fn checkout() -> Project {
     project
 }
 
+fn assert_no_page_has(faults: fn(&Page) -> Vec<String>) {
+    let faults: Vec<_> = Page::all().iter().flat_map(faults).collect();
+    assert!(faults.is_empty(), "\n{}\n", faults.join("\n"));
+}
+
+#[test]
+fn every_block_is_accounted_for() {
+    assert_no_page_has(audit::faults);
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    assert_no_page_has(links::faults);
+}
+
+#[test]
+fn every_command_does_what_its_page_shows() {
+    assert_no_page_has(session::faults);
+}
+
 #[test]
 fn every_manifest_passes() {
     let project = checkout();
-    for (page, blocks) in blocks("toml") {
-        for (index, block) in blocks.iter().filter(|block| block.contains("[[test]]")).enumerate() {
-            project.write(&format!("examples/{page}-{index}.toml"), block);
+    for page in Page::all() {
+        let name = page.path.file_stem().unwrap().display();
+        for block in page.blocks.iter().filter(|it| it.is_manifest() && it.mark == Mark::None) {
+            project.write(&format!("manual/{name}-line-{}.toml", block.line), &block.text);
         }
     }
-    let finished = project.rocspec(&["test", "--manifest", "examples"]).assert().success();
-    assert_contains(&stdout(&finished), "README-0::saxpy");
+    let finished = project.rocspec(&["test", "--manifest", "manual"]).assert().success();
+    assert_contains(&stdout(&finished), "test README-line-");
 }
 
-/// The commands of a page run in order in one folder, so that one can use what another wrote.
 #[test]
-fn every_command_succeeds() {
-    let programs = Path::new(env!("CARGO_BIN_EXE_rocspec")).parent().unwrap();
-    let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
-    let mut count = 0;
-    for (_, blocks) in blocks("console") {
-        let project = checkout();
-        for line in
-            blocks.iter().flat_map(|block| block.lines()).filter_map(|line| line.strip_prefix("$ "))
-        {
-            let mut shell = assert_cmd::Command::new("sh");
-            shell.args(["-c", line]).current_dir(project.path("")).env("PATH", &path);
-            shell.env("ROCSPEC_BACKEND", "sim").assert().success();
-            count += 1;
-        }
+fn the_readme_lists_every_page() {
+    let readme = Page::read(Path::new("README.md"));
+    for page in Page::all().iter().filter(|page| page.path.starts_with("docs")) {
+        let is_listed = readme.links.iter().any(|link| Path::new(&link.text) == page.path);
+        assert!(is_listed, "README.md has no link to {}", page.path.display());
     }
-    assert!(count > 0, "no `console` block was found");
+}
+
+#[test]
+fn a_wrong_page_is_found_out() {
+    let page = Page::parse(Path::new("docs/wrong.md"), include_str!("docs/wrong.md"));
+    let faults = [audit::faults, links::faults, session::faults].map(|faults| faults(&page));
+    let first_lines = faults.iter().flatten().filter_map(|fault| fault.lines().next());
+    insta::assert_snapshot!("wrong_page", Vec::from_iter(first_lines).join("\n"));
 }
