@@ -1,15 +1,13 @@
 //! The `main` of a `cargo bench` target.
 
 use std::error::Error;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use rocspec_report::Format;
 
-use crate::backend::BackendChoice;
-use crate::output::Format;
 use crate::session::Request;
-use crate::{Benchmark, Suite};
+use crate::{Benchmark, Suite, output};
 
 /// Runs GPU benchmarks
 #[derive(Parser)]
@@ -20,24 +18,11 @@ struct Arguments {
     /// Print the names, and run nothing
     #[arg(long)]
     list: bool,
-    /// What runs the kernels: auto, amd, nvidia or sim
-    #[arg(long, env = "ROCSPEC_BACKEND", default_value = "auto")]
-    backend: BackendChoice,
-    /// The AMD architecture, such as gfx942
-    #[arg(long)]
-    arch: Option<String>,
-    /// Empty the L2 cache before each section
-    #[arg(long)]
-    cold: bool,
+    #[command(flatten)]
+    request: Request,
     /// How to write the results
     #[arg(long, value_enum, default_value = "table")]
     format: Format,
-    /// Put the results into this baseline
-    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
-    save_baseline: Option<PathBuf>,
-    /// Compare the results with this baseline
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -57,18 +42,7 @@ pub fn main(suite: &Suite) -> ExitCode {
         eprintln!("no benchmark's name contains {:?}", arguments.filter);
         return ExitCode::SUCCESS;
     }
-    let request = Request {
-        backend: arguments.backend,
-        arch: arguments.arch,
-        cold: arguments.cold,
-        baseline: arguments.baseline,
-        save_baseline: arguments.save_baseline,
-        iterations: None,
-        warmups: None,
-        time_limit: None,
-        html: None,
-    };
-    match run(&request, &benchmarks, arguments.format) {
+    match run(&arguments.request, &benchmarks, arguments.format) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
@@ -84,7 +58,7 @@ fn run(
     format: Format,
 ) -> Result<bool, Box<dyn Error>> {
     let finished = request.run(benchmarks)?;
-    format.write_run(&mut std::io::stdout().lock(), &finished)?;
+    output::write_run(&mut std::io::stdout().lock(), format, &finished)?;
     let holds = finished.holds();
     finished.error.map_or(Ok(holds), |error| Err(error.into()))
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rocspec_gpu::Device;
+use rocspec_report::units;
 
 use crate::backend::{self, BackendChoice};
 use crate::compare::{self, Baseline, Comparison};
@@ -29,27 +30,56 @@ pub enum Error {
     File(#[from] FileError),
 }
 
-/// What to run, and what to do with the results.
-#[derive(Debug, Clone)]
+/// What to run, and what to do with the results: the flags that `rocspec bench` and
+/// [`crate::main`] share.
+#[derive(Debug, Clone, clap::Args)]
+#[command(about = None, long_about = None)]
 pub struct Request {
-    /// What runs the kernels.
+    /// What runs the kernels: amd, nvidia, sim (the software GPU), or auto (the first that there is)
+    #[arg(long, env = "ROCSPEC_BACKEND", default_value = "auto")]
     pub backend: BackendChoice,
-    /// The AMD architecture.
+
+    /// The AMD architecture [default: the card's, or gfx942 on sim]
+    #[arg(long)]
     pub arch: Option<String>,
-    /// How many iterations to measure. This or `warmups` chooses [`Method::Plain`].
+
+    /// Measure this many iterations with plain timers, as hip-tests does [with -W alone: 100]
+    #[arg(short = 'I', long, value_name = "N", value_parser = iterations)]
     pub iterations: Option<usize>,
-    /// How many to run before them.
+
+    /// Warm up this many times, then use plain timers [with -I alone: 10]
+    #[arg(short = 'W', long, value_name = "N")]
     pub warmups: Option<usize>,
-    /// Whether to empty the cache before each section.
+
+    /// Empty the L2 cache before each timed section
+    #[arg(long)]
     pub cold: bool,
-    /// How long each benchmark may take.
+
+    /// Stop each benchmark after this long, even if its median is not yet precise [default: 2]
+    #[arg(long, value_name = "SECONDS", value_parser = time_limit)]
+    #[arg(conflicts_with_all = ["iterations", "warmups"])]
     pub time_limit: Option<Duration>,
-    /// The file to compare with.
+
+    /// Compare the results with this baseline
+    #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
-    /// The baseline to put the results into.
+
+    /// Put the results into this baseline, beside those of other devices and benchmarks
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     pub save_baseline: Option<PathBuf>,
-    /// Where to write the page of plots.
+
+    /// Also write a page with plots of bandwidth and of each distribution
+    #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+}
+
+fn iterations(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|count| *count > 0).ok_or("expected a whole number of at least 1")
+}
+
+fn time_limit(text: &str) -> Result<Duration, &'static str> {
+    let limit = units::read_time(text).ok().filter(|limit| !limit.is_zero());
+    limit.ok_or("expected seconds above 0, such as 0.5")
 }
 
 /// What came of a run.

@@ -12,6 +12,11 @@ pub const WRONG_INPUT: u8 = 2;
 /// What a command ends in. A check that does not hold is no error, but [`ExitCode::FAILURE`].
 pub type Outcome = Result<ExitCode, Report>;
 
+/// The status of a command whose checks all held, or did not.
+pub fn status(holds: bool) -> ExitCode {
+    if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
 /// Runs a command and shows its error, if any.
 pub fn report(command: impl FnOnce() -> Outcome) -> ExitCode {
     // Wrapping would break the paths and commands that people copy out of a message.

@@ -1,11 +1,11 @@
 //! The `rocspec` command: arguments in, text out. The work is done by the library crates.
 
-mod checking;
 mod commands;
 mod exit;
+mod output;
+mod running;
 mod stored;
 mod target;
-mod thread_trace;
 
 use std::process::ExitCode;
 

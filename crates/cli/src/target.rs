@@ -1,6 +1,4 @@
-//! `--backend`, `--arch` and `--gpus`, which mean the same in every command.
-
-use std::num::NonZeroUsize;
+//! `--backend` and `--arch`, which mean the same in every command.
 
 use miette::IntoDiagnostic;
 use rocspec_launch::{BackendChoice, Launcher, Target};
@@ -27,23 +25,6 @@ pub struct TargetArguments {
 
     #[command(flatten)]
     pub backend: BackendArgument,
-}
-
-/// For a command that runs the user's program.
-#[derive(clap::Args)]
-pub struct GpusArgument {
-    /// How many GPUs the program sees [default: all cards of the architecture, or 1 on sim]
-    #[arg(long, value_name = "N")]
-    gpus: Option<NonZeroUsize>,
-}
-
-impl GpusArgument {
-    pub fn apply(&self, launcher: Launcher) -> miette::Result<Launcher> {
-        match self.gpus {
-            Some(count) => launcher.with_gpus(count).into_diagnostic(),
-            None => Ok(launcher),
-        }
-    }
 }
 
 impl TargetArguments {

@@ -5,6 +5,7 @@
 //! generator's [`own`] cycles in the model's place.
 
 pub mod align;
+mod arch;
 
 pub mod capture;
 

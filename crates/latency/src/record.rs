@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::arch::is_rdna;
 use crate::capture::{self, Capture};
 use crate::report::Report;
 use crate::request::{self, Request};
@@ -33,7 +34,7 @@ pub struct Recording {
 impl Recorder {
     /// The `rocprofv3` at `program`, for a card of the architecture `arch`.
     pub fn new(program: PathBuf, arch: &str) -> Self {
-        Self { program, is_rdna: arch.starts_with("gfx1") }
+        Self { program, is_rdna: is_rdna(arch) }
     }
 
     /// Traces the kernels whose names contain the glob `kernels`, or all of the program's

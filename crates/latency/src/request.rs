@@ -7,6 +7,7 @@ use rocspec_launch::{BackendChoice, BuildRequest, Language, Launcher, Target};
 use rocspec_trace::names::KernelName;
 use wildmatch::WildMatch;
 
+use crate::arch::major;
 use crate::capture::{self, Capture};
 use crate::listing::Listing;
 use crate::model::{Model, ModelError};
@@ -79,12 +80,6 @@ fn kernels_found(names: &[String]) -> String {
         return "the input names none".to_owned();
     }
     format!("there are:\n  {}", names[..names.len().min(MOST_KERNELS_NAMED)].join("\n  "))
-}
-
-/// The major version in a name such as `gfx90a`, `gfx1201` or `gfx11`.
-fn major(arch: &str) -> Option<u32> {
-    let digits = arch.strip_prefix("gfx")?;
-    digits.get(..if digits.starts_with('1') { 2 } else { 1 })?.parse().ok()
 }
 
 fn candidates(gfxip: Option<u32>) -> String {

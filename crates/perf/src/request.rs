@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-pub use rocspec_report::units::read_percent as percent;
+use rocspec_report::units::read_percent_as_share;
 
 use crate::device::{self, DeviceOptions};
 use crate::model::ModelOptions;
@@ -18,7 +18,7 @@ pub struct Request {
     pub input: Option<PathBuf>,
 
     /// Count a solution as within noise of the winner if it is at most this much slower
-    #[arg(long, value_name = "PERCENT", default_value = "1%", value_parser = percent)]
+    #[arg(long, value_name = "PERCENT", default_value = "1%", value_parser = read_percent_as_share)]
     pub tie: f64,
 
     /// What the user says of the device.

@@ -1,4 +1,4 @@
-//! Users' text, made to stay text in HTML, XML and Markdown.
+//! Users' text, made to stay text in a terminal, HTML, XML and Markdown.
 
 use std::fmt::{self, Write};
 
@@ -6,6 +6,20 @@ use std::fmt::{self, Write};
 /// Line feeds and tabs stay.
 pub fn printable(text: &str) -> String {
     text.chars().map(visible).collect()
+}
+
+/// A value for one line of a terminal. Control characters would break the line or command the
+/// terminal, so they are shown as escapes.
+pub fn on_one_line(value: impl fmt::Display) -> String {
+    let mut shown = String::new();
+    for character in value.to_string().chars() {
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
 }
 
 fn visible(character: char) -> char {

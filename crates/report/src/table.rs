@@ -6,7 +6,7 @@ use std::{fmt, io};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use crate::markup::Html;
+use crate::markup::{Html, on_one_line};
 
 /// One value of a table.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -139,31 +139,18 @@ impl fmt::Display for HtmlTable<'_> {
     }
 }
 
-/// Control characters would break the line or command the terminal, so they are shown as escapes.
-fn printable(value: &dyn fmt::Display) -> String {
-    let mut shown = String::new();
-    for character in value.to_string().chars() {
-        if character.is_control() {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
-
 /// A longer cell sticks out of its column, so that one long name does not pad every line.
 const WIDEST_COLUMN: usize = 100;
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let headings: Vec<_> = self.columns.iter().map(|heading| printable(heading)).collect();
-        let shown = |row: &Vec<Cell>| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>();
+        let headings: Vec<_> = self.columns.iter().map(on_one_line).collect();
+        let shown = |row: &Vec<Cell>| row.iter().map(on_one_line).collect::<Vec<_>>();
         let mut widths: Vec<_> = headings.iter().map(|heading| heading.width()).collect();
         let mut holds_text = vec![self.rows.is_empty(); widths.len()];
         for row in &self.rows {
             for ((cell, width), holds_text) in row.iter().zip(&mut widths).zip(&mut holds_text) {
-                *width = printable(cell).width().min(WIDEST_COLUMN).max(*width);
+                *width = on_one_line(cell).width().min(WIDEST_COLUMN).max(*width);
                 *holds_text |= matches!(cell, Cell::Text(_));
             }
         }

@@ -12,6 +12,7 @@ mod error;
 mod execute;
 mod harness;
 pub mod init;
+pub mod latency;
 mod measurements;
 mod nvidia;
 mod options;

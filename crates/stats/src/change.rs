@@ -58,6 +58,14 @@ pub enum Verdict {
     Unsure,
 }
 
+impl Verdict {
+    /// How many there are of each, as in `3 same, 0 faster, 1 slower, 0 unsure`.
+    pub fn tally(count: impl Fn(Self) -> usize) -> String {
+        let all = [Self::Same, Self::Faster, Self::Slower, Self::Unsure];
+        all.map(|verdict| format!("{} {verdict}", count(verdict))).join(", ")
+    }
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

@@ -4,4 +4,4 @@ mod change;
 mod summary;
 
 pub use change::{Change, Estimate, Thresholds, Verdict};
-pub use summary::{Interval, Summary};
+pub use summary::{Interval, Summary, lower_median};

@@ -86,6 +86,18 @@ impl Summary {
     }
 }
 
+/// The middle by `key` of values that each occurred some number of times; of two in the middle, the
+/// lower. Unlike [`Summary::median`], it is always a value that occurred. It sorts `counted`.
+pub fn lower_median<T, Key: Ord>(counted: &mut [(T, u64)], key: impl Fn(&T) -> Key) -> Option<&T> {
+    counted.sort_by_key(|(value, _)| key(value));
+    let half = counted.iter().map(|(_, count)| count).sum::<u64>().div_ceil(2);
+    let mut passed = 0;
+    counted.iter().find_map(|(value, count)| {
+        passed += count;
+        (passed >= half).then_some(value)
+    })
+}
+
 /// The largest `k` for which at most `k` heads in `count` tosses has a chance of at most 2.5%.
 fn excluded_on_each_side(count: usize) -> Option<usize> {
     // The terms are kept as logarithms, since the first is too small for an f64 past 1074 tosses.
@@ -142,6 +154,14 @@ mod tests {
         assert_eq!(Summary::of([]), None);
         assert_eq!(Summary::of([1.0, f64::NAN]), None);
         assert_eq!(Summary::of([f64::INFINITY]), None);
+    }
+
+    #[test]
+    fn the_lower_median_weighs_each_value_by_its_count() {
+        let median = |counted: &mut [(u8, u64)]| lower_median(counted, |value| *value).copied();
+        assert_eq!(median(&mut [(9, 2), (1, 1), (4, 1)]), Some(4));
+        assert_eq!(median(&mut [(9, 3), (1, 1), (4, 1)]), Some(9));
+        assert_eq!(median(&mut []), None);
     }
 
     #[test]

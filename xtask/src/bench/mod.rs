@@ -14,6 +14,7 @@ mod runner;
 mod software_gpu;
 
 use anyhow::{Result, ensure};
+use rocspec_report::units;
 
 use self::bed::Bed;
 
@@ -73,19 +74,10 @@ impl Comparison<'_> {
             self.goal,
             if ratio <= self.goal { "met" } else { "MISSED" },
             self.subject,
-            show_seconds(subject),
+            units::time(subject * 1e9),
             self.reference,
-            show_seconds(reference),
+            units::time(reference * 1e9),
         );
         Ok(())
-    }
-}
-
-fn show_seconds(seconds: f64) -> String {
-    match seconds {
-        ..1e-6 => format!("{:.1} ns", seconds * 1e9),
-        ..1e-3 => format!("{:.1} us", seconds * 1e6),
-        ..1.0 => format!("{:.1} ms", seconds * 1e3),
-        _ => format!("{seconds:.2} s"),
     }
 }

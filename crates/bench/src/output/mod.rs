@@ -1,6 +1,7 @@
 //! Results and comparisons as tables, JSON, CSV and a page of plots.
 
 mod data;
+mod format;
 mod page;
 mod plots;
 mod tables;
@@ -9,38 +10,34 @@ mod tests;
 
 use std::io::{self, Write};
 
+#[allow(deprecated)]
+pub use format::Format;
 pub use page::page;
+use rocspec_report as report;
 
 use crate::compare::Comparison;
 use crate::session::Finished;
 
-/// How results are printed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    /// Aligned columns
-    Table,
-    /// One object, with the raw samples
-    Json,
-    /// A row for each benchmark
-    Csv,
+/// Writes the results of a run, with their verdicts if it has any.
+pub fn write_run(out: &mut dyn Write, format: report::Format, run: &Finished) -> io::Result<()> {
+    match format {
+        report::Format::Table => tables::write_run(out, run),
+        report::Format::Json => writeln!(out, "{}", data::run_json(run)?),
+        report::Format::Csv => data::run_csv(run).write_csv(out),
+        report::Format::Html => write!(out, "{}", page(run)),
+    }
 }
 
-impl Format {
-    /// Writes the results of a run, with their verdicts if it has any.
-    pub fn write_run(self, out: &mut dyn Write, run: &Finished) -> io::Result<()> {
-        match self {
-            Self::Table => tables::write_run(out, run),
-            Self::Json => writeln!(out, "{}", data::run_json(run)?),
-            Self::Csv => data::run_csv(run).write_csv(out),
-        }
-    }
-
-    /// Writes the comparison of two files.
-    pub fn write_comparison(self, out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
-        match self {
-            Self::Table => tables::write_comparison(out, comparison),
-            Self::Json => writeln!(out, "{}", data::comparison_json(comparison)?),
-            Self::Csv => data::comparison_csv(comparison).write_csv(out),
-        }
+/// Writes the comparison of two files.
+pub fn write_comparison(
+    out: &mut dyn Write,
+    format: report::Format,
+    comparison: &Comparison,
+) -> io::Result<()> {
+    match format {
+        report::Format::Table => tables::write_comparison(out, comparison),
+        report::Format::Json => writeln!(out, "{}", data::comparison_json(comparison)?),
+        report::Format::Csv => data::comparison_csv(comparison).write_csv(out),
+        report::Format::Html => write!(out, "{}", page::of_comparison(comparison)),
     }
 }

@@ -1,4 +1,4 @@
-//! A run as one HTML file: plots of bandwidth, the tables, and each distribution.
+//! A run or a comparison as one HTML file: plots of bandwidth, the tables, and each distribution.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -6,12 +6,23 @@ use rocspec_report::markup::Html;
 use rocspec_report::{Page, plot};
 
 use super::{plots, tables};
+use crate::compare::Comparison;
 use crate::session::Finished;
 
 /// The page for a run. It loads nothing and has no script.
 pub fn page(run: &Finished) -> String {
+    around(Body(run))
+}
+
+pub(super) fn of_comparison(comparison: &Comparison) -> String {
+    let remarks = tables::comparison_remarks(comparison);
+    let remarks: String = remarks.map(|remark| format!("<p>{}</p>\n", Html(remark))).collect();
+    around(format!("<h1>rocspec bench</h1>\n{}{remarks}", tables::verdicts(comparison).html()))
+}
+
+fn around(body: impl Display) -> String {
     let (title, style) = ("rocspec bench", &[plot::STYLE, include_str!("page.css")].concat());
-    Page { title, style, script: "", body: Body(run) }.to_string()
+    Page { title, style, script: "", body }.to_string()
 }
 
 struct Body<'a>(&'a Finished);

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use rocspec_report::units::{microseconds as time, rate};
+use rocspec_report::markup::on_one_line;
+use rocspec_report::units::{microseconds as time, percent, rate, signed_percent};
 use rocspec_report::{Cell, Table};
 
 use crate::compare::{Comparison, Pair, Verdict};
@@ -22,14 +23,16 @@ pub(super) fn write_run(out: &mut dyn Write, run: &Finished) -> io::Result<()> {
 
 pub(super) fn write_comparison(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
     writeln!(out, "{}", verdicts(comparison))?;
-    for (side, names) in [("old", &comparison.only_old), ("new", &comparison.only_new)] {
-        for name in names {
-            writeln!(out, "only in the {side} results: {}", name.escape_debug())?;
-        }
-    }
-    let all = [Verdict::Same, Verdict::Faster, Verdict::Slower, Verdict::Unsure];
-    let counts = all.map(|verdict| format!("{} {verdict}", comparison.count(verdict)));
-    writeln!(out, "{}", counts.join(", "))
+    comparison_remarks(comparison).try_for_each(|remark| writeln!(out, "{remark}"))
+}
+
+/// The lines below [`verdicts`].
+pub(super) fn comparison_remarks(comparison: &Comparison) -> impl Iterator<Item = String> {
+    let sides = [("old", &comparison.only_old), ("new", &comparison.only_new)];
+    let alone = sides.into_iter().flat_map(|(side, names)| {
+        names.iter().map(move |name| format!("only in the {side} results: {}", on_one_line(name)))
+    });
+    alone.chain([Verdict::tally(|verdict| comparison.count(verdict))])
 }
 
 /// The device, its clocks and the versions.
@@ -68,7 +71,7 @@ fn result(result: &Measurement) -> Option<Vec<Cell>> {
     Some(vec![
         Cell::Text(result.name.clone()),
         Cell::Figure(time(summary.median())),
-        Cell::figure(summary.median_uncertainty().map(|share| format!("{:.2}%", share * 100.0))),
+        Cell::figure(summary.median_uncertainty().map(percent)),
         Cell::Figure(time(summary.min())),
         Cell::Figure(time(summary.max())),
         Cell::Figure(throughput.join(", ")),
@@ -91,21 +94,21 @@ pub(super) fn method(result: &Measurement) -> String {
 }
 
 pub(super) fn verdicts(comparison: &Comparison) -> Table {
-    let percent = |share: f64| format!("{:+.2}%", share * 100.0);
-    let row = |Pair { name, device, old_us, new_us, change, remark }: &Pair| {
-        let remark = remark.as_ref().map(|remark| format!(" ({remark})")).unwrap_or_default();
-        vec![
-            Cell::Text(name.clone()),
-            Cell::Text(device.name.clone()),
-            Cell::Figure(time(*old_us)),
-            Cell::Figure(time(*new_us)),
-            Cell::figure(change.fraction.map(percent)),
-            Cell::figure(
-                change.interval.map(|it| format!("{} to {}", percent(it.low), percent(it.high))),
-            ),
-            Cell::Text(format!("{}{remark}", change.verdict)),
-        ]
-    };
+    let row =
+        |Pair { name, device, old_us, new_us, change, remark }: &Pair| {
+            let remark = remark.as_ref().map(|remark| format!(" ({remark})")).unwrap_or_default();
+            vec![
+                Cell::Text(name.clone()),
+                Cell::Text(device.name.clone()),
+                Cell::Figure(time(*old_us)),
+                Cell::Figure(time(*new_us)),
+                Cell::figure(change.fraction.map(signed_percent)),
+                Cell::figure(change.interval.map(|it| {
+                    format!("{} to {}", signed_percent(it.low), signed_percent(it.high))
+                })),
+                Cell::Text(format!("{}{remark}", change.verdict)),
+            ]
+        };
     let columns = ["benchmark", "device", "old", "new", "change", "interval", "verdict"];
     Table { rows: comparison.pairs.iter().map(row).collect(), ..Table::new(columns) }
 }

@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+use rocspec_report::Format;
+
 use super::*;
 use crate::compare::Baseline;
 use crate::compare::tests::measured;
@@ -13,7 +15,7 @@ fn copy(name: &str, bytes: u64, median_us: f64) -> Measurement {
 
 fn written(format: Format, run: &Finished) -> String {
     let mut out = Vec::new();
-    format.write_run(&mut out, run).unwrap();
+    write_run(&mut out, format, run).unwrap();
     String::from_utf8(out).unwrap()
 }
 

@@ -18,7 +18,7 @@ pub struct Build {
     sources: Vec<PathBuf>,
 
     /// Where to write the program
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
     /// Compile as HIP, whatever the sources look like

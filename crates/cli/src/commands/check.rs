@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use rocspec_report::units::counted;
+
 use crate::exit::Outcome;
+use crate::output;
 
 /// Report all the errors of manifests, without building or running anything
 #[derive(clap::Args)]
@@ -20,7 +23,7 @@ impl Check {
     pub fn run(mut self) -> Outcome {
         self.suite.manifests.extend(self.paths);
         let count = rocspec_runner::validate(&self.suite)?;
-        println!("{count} case{}, no error", if count == 1 { "" } else { "s" });
+        output::print(|out| writeln!(out, "{}, no error", counted(count, "case")))?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -19,25 +19,31 @@ mod trace;
 
 use crate::exit::Outcome;
 
+// In the order of `--help`: manifests, traces, the other instruments, programs, and the machine.
 #[derive(clap::Subcommand)]
 pub enum Command {
-    Bench(Box<bench::Bench>),
-    Build(build::Build),
-    Check(check::Check),
-    Diff(diff::Diff),
-    Doctor(doctor::Doctor),
     Init(init::Init),
-    Latency(Box<latency::Latency>),
-    Perf(Box<perf::Perf>),
-    Query(query::Query),
+    Check(check::Check),
+    Test(Box<test::Test>),
     Report(report::Report),
-    Run(run::Run),
     Schema(schema::Schema),
+
+    Trace(trace::Trace),
     Summary(summary::Summary),
+    Query(query::Query),
+    Diff(diff::Diff),
+
+    Bench(Box<bench::Bench>),
+    Perf(Box<perf::Perf>),
+    Latency(Box<latency::Latency>),
+
+    Build(build::Build),
+    Run(run::Run),
+
+    Doctor(doctor::Doctor),
+
     #[command(name = rocspec_perf::sweep::WORKER_COMMAND, hide = true)]
     SweepWorker(rocspec_perf::sweep::Settings),
-    Test(Box<test::Test>),
-    Trace(trace::Trace),
 }
 
 impl Command {

@@ -5,15 +5,19 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use miette::{IntoDiagnostic, miette};
+use rocspec_report::Format;
+use rocspec_report::units::read_time;
 use rocspec_trace::rows::kinds;
 use rocspec_trace::sql;
 use serde::Serialize;
 
 use crate::exit::Outcome;
+use crate::output::{self, Output};
 use crate::stored;
 
 /// Run a read-only SQLite query over a stored trace, ours or rocprofv3's
 #[derive(clap::Args)]
+#[command(mut_arg("format", output::offer(&[Format::Table, Format::Json, Format::Csv])))]
 pub struct Query {
     /// A CSV, JSON or rocpd file, the start of some files' names, or a folder
     trace: PathBuf,
@@ -21,20 +25,12 @@ pub struct Query {
     /// One SELECT; each kind of row is a table, and times are in nanoseconds
     sql: String,
 
-    /// How to write the result
-    #[arg(long, value_enum, default_value = "table")]
-    format: Format,
+    #[command(flatten)]
+    output: Output,
 
-    /// Stop the query after this long
-    #[arg(long, value_name = "SECONDS", default_value_t = sql::TIME_LIMIT.as_secs())]
-    time_limit: u64,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Table,
-    Csv,
-    Json,
+    /// Stop the query after this long [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = read_time)]
+    time_limit: Option<Duration>,
 }
 
 #[derive(Serialize)]
@@ -47,6 +43,7 @@ struct Answer {
 
 impl Query {
     pub fn run(self) -> Outcome {
+        self.output.check([&self.trace], [])?;
         let query = sql::Query::prepare(&self.sql).map_err(|error| {
             let tables = Vec::from_iter(kinds::ALL.iter().map(|kind| kind.name)).join(", ");
             let help =
@@ -55,20 +52,20 @@ impl Query {
         })?;
         let rows = rocspec_trace::to_rows(&*stored::open(&self.trace)?).into_diagnostic()?;
         for read in query.reads().iter().filter(|read| rows.table(read.kind).is_none()) {
-            eprintln!("warning: `{}` is empty, and may not have been traced", read.kind.name);
+            output::warn(format!("`{}` is empty, and may not have been traced", read.kind.name));
         }
         if rows.simulated && query.reads_time() {
-            eprintln!("warning: these times are simulated, and say nothing about a card");
+            output::warn("these times are simulated, and say nothing about a card");
         }
-        let limit = Duration::from_secs(self.time_limit);
+        let limit = self.time_limit.unwrap_or(sql::TIME_LIMIT);
         let table = query.run(&rows, |_| None, limit).into_diagnostic()?;
-        stored::print(|out| match self.format {
-            Format::Table => write!(out, "{table}"),
+        self.output.write(|out, format| match format {
             Format::Csv => table.write_csv(out),
             Format::Json => {
                 let answer = Answer { simulated: rows.simulated, lost: rows.lost, table };
-                stored::write_json(out, 1, answer)
+                output::write_json(out, 1, answer)
             }
+            _ => write!(out, "{table}"),
         })?;
         Ok(ExitCode::SUCCESS)
     }

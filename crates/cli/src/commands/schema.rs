@@ -1,11 +1,9 @@
 //! `rocspec schema`.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
-use miette::IntoDiagnostic;
-
 use crate::exit::Outcome;
+use crate::output;
 
 /// Print the JSON Schema of manifests, with which an editor completes and checks them
 #[derive(clap::Args)]
@@ -13,7 +11,7 @@ pub struct Schema {}
 
 impl Schema {
     pub fn run(self) -> Outcome {
-        writeln!(io::stdout(), "{:#}", rocspec_manifest::schema()).into_diagnostic()?;
+        output::print(|out| writeln!(out, "{:#}", rocspec_manifest::schema()))?;
         Ok(ExitCode::SUCCESS)
     }
 }

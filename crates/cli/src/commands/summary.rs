@@ -1,17 +1,19 @@
 //! `rocspec summary`.
 
-use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use miette::IntoDiagnostic;
+use rocspec_report::Format;
 use rocspec_trace::stats::{DomainPattern, Statistics, Unit};
 
 use crate::exit::Outcome;
+use crate::output::{self, Output};
 
 /// Show how often each name occurs in a trace, and for how long
 #[derive(clap::Args)]
+#[command(mut_arg("format", output::offer(&[Format::Table, Format::Json])))]
 pub struct Summary {
     /// The files or folders of one trace, from rocspec or rocprofv3
     #[arg(value_name = "TRACE", required = true)]
@@ -25,18 +27,18 @@ pub struct Summary {
     #[arg(long, value_name = "REGEX")]
     summary_groups: Vec<DomainPattern>,
 
-    /// The unit of the tables
+    /// The unit of the tables. JSON has every domain, and is in nanoseconds
     #[arg(short = 'u', long, value_name = "UNIT", default_value = "nsec")]
     #[arg(value_parser = PossibleValuesParser::new(Unit::NAMES).map(|name| Unit::named(&name).unwrap_or_default()))]
     summary_units: Unit,
 
-    /// rocprofv3's tables, or JSON, which has every domain and is in nanoseconds
-    #[arg(long, default_value = "text", value_parser = ["text", "json"])]
-    format: String,
+    #[command(flatten)]
+    output: Output,
 }
 
 impl Summary {
     pub fn run(self) -> Outcome {
+        self.output.check(&self.paths, [])?;
         let trace = rocspec_trace::open(&self.paths).into_diagnostic()?;
         let statistics = Statistics::of(&*trace).into_diagnostic()?;
         let tables = rocspec_trace::stats::Summary {
@@ -45,16 +47,11 @@ impl Summary {
             groups: self.summary_groups,
             unit: self.summary_units,
         };
-        let text = match self.format.as_str() {
-            "json" => format!("{:#}\n", statistics.to_json(trace.metadata())),
-            _ => tables.render(&statistics, trace.metadata().simulated),
-        };
-        for problem in trace.metadata().problems() {
-            eprintln!("rocspec: warning: {problem}");
-        }
-        match std::io::stdout().write_all(text.as_bytes()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).into_diagnostic(),
-            _ => Ok(ExitCode::SUCCESS),
-        }
+        trace.metadata().problems().into_iter().for_each(output::warn);
+        self.output.write(|out, format| match format {
+            Format::Json => writeln!(out, "{:#}", statistics.to_json(trace.metadata())),
+            _ => write!(out, "{}", tables.render(&statistics, trace.metadata().simulated)),
+        })?;
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -6,10 +6,9 @@ use std::process::ExitCode;
 use miette::{IntoDiagnostic, bail};
 use rocspec_profiler::{Flags, Plan, counters};
 
-use crate::checking::CheckArgument;
 use crate::exit::Outcome;
-use crate::stored;
-use crate::target::{GpusArgument, TargetArguments};
+use crate::output;
+use crate::running::RunArguments;
 
 /// Run a program under the profiler, with rocprofv3's flags and files
 #[derive(clap::Args)]
@@ -19,13 +18,7 @@ pub struct Trace {
     words: Vec<OsString>,
 
     #[command(flatten)]
-    target: TargetArguments,
-
-    #[command(flatten)]
-    gpus: GpusArgument,
-
-    #[command(flatten)]
-    check: CheckArgument,
+    running: RunArguments,
 
     #[command(flatten)]
     flags: Flags,
@@ -41,14 +34,12 @@ impl Trace {
             eprintln!(
                 "rocspec: these are the software GPU's counters; `rocprofv3 -L` lists a card's"
             );
-            stored::print(|out| out.write_all(counters::listing().as_bytes()))?;
+            output::print(|out| out.write_all(counters::listing().as_bytes()))?;
             return Ok(ExitCode::SUCCESS);
         }
         let Some((program, arguments)) = self.words.split_first() else {
             bail!("no program was given: name it after `--`");
         };
-        let launcher = self.gpus.apply(self.target.launcher()?)?;
-        self.check
-            .run(&launcher, |launcher| plan.run(launcher, program, arguments).into_diagnostic())
+        self.running.run(|launcher| plan.run(launcher, program, arguments).into_diagnostic())
     }
 }

@@ -20,6 +20,7 @@ mod latency;
 mod latency_sources;
 mod matrix;
 mod other_tools;
+mod output;
 mod own_manifests;
 mod perf;
 mod perf_sweep;

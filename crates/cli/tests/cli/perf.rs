@@ -155,7 +155,8 @@ fn a_short_table_counts_the_failures_that_it_leaves_out() {
 
 #[test]
 fn a_sweep_shows_all_its_failures() {
-    use rocspec_perf::output::{Detail, Format};
+    use rocspec_perf::output::{Detail, Finding};
+    use rocspec_report::Format;
     let mut rows = vec![("MT64x64x16", "FAILED", 300.0); 7];
     rows.push(("MT32x32x16", "PASSED", 400.0));
     for problems in [1, 6] {
@@ -165,8 +166,8 @@ fn a_sweep_shows_all_its_failures() {
         run.origin = "sweep".into();
         let request = <rocspec_perf::Request as clap::Parser>::parse_from(["a.toml"]);
         let mut table = Vec::new();
-        Format::Table
-            .write_report(&mut table, &request.judge(run).unwrap(), Detail::default())
+        Finding::Verdict(&request.judge(run).unwrap())
+            .write(&mut table, Format::Table, Detail::default())
             .unwrap();
         assert_eq!(
             String::from_utf8(table).unwrap().matches("FAILED").count(),

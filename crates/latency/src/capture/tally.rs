@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rocspec_stats::lower_median;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow;
@@ -61,12 +62,7 @@ impl Tally {
     pub(super) fn finish(mut self) -> Vec<Measured> {
         for (sums, latencies) in self.sums.iter_mut().zip(self.latencies) {
             let mut latencies: Vec<_> = latencies.into_iter().collect();
-            latencies.sort_unstable();
-            let mut seen = 0;
-            sums.median = latencies.into_iter().find_map(|(latency, count)| {
-                seen += count;
-                (2 * seen >= sums.hits).then_some(latency)
-            });
+            sums.median = lower_median(&mut latencies, |latency| *latency).copied();
         }
         self.sums
     }

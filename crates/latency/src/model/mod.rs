@@ -8,6 +8,7 @@ mod rdna;
 
 pub use parameters::{Basis, Parameter, Parameters};
 
+use crate::arch::is_rdna;
 use crate::listing::Listing;
 use crate::prediction::{Hints, Prediction};
 use crate::schedule::Schedule;
@@ -64,7 +65,7 @@ impl Model {
 
     /// The model of `arch` with other parameters.
     pub fn new(arch: &str, parameters: Parameters) -> Result<Self, ModelError> {
-        let family = match arch.starts_with("gfx1") {
+        let family = match is_rdna(arch) {
             true => Family::Rdna(rdna::Rdna::new(&parameters)?.into()),
             false => Family::Cdna(cdna::Timing::new(&parameters)?.into()),
         };

@@ -7,21 +7,10 @@ mod text;
 
 use std::io::{self, Write};
 
+use rocspec_report::Format;
+
 use crate::compare::Comparison;
 use crate::report::Report;
-
-/// How results are written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    /// A line for each instruction that ran, then the costliest and the surprises
-    Table,
-    /// One object, with every instruction
-    Json,
-    /// A row for each instruction
-    Csv,
-    /// A page with a bar for each instruction
-    Html,
-}
 
 /// How much a table or a page shows. JSON and CSV always hold everything.
 #[derive(Debug, Clone, Copy, Default, clap::Args)]
@@ -76,21 +65,14 @@ impl Finding<'_> {
             kinds.iter().flat_map(|(kind, all)| all.iter().map(move |it| format!("{kind}: {it}")));
         lines.collect()
     }
-}
 
-impl Format {
-    /// Writes a finding.
-    pub fn write(
-        self,
-        out: &mut dyn Write,
-        finding: &Finding<'_>,
-        detail: Detail,
-    ) -> io::Result<()> {
-        match self {
-            Self::Table => text::write(out, finding, detail),
-            Self::Json => data::json(out, finding),
-            Self::Csv => data::table(&finding.subject).write_csv(out),
-            Self::Html => page::write(out, finding, detail),
+    /// Writes it.
+    pub fn write(&self, out: &mut dyn Write, format: Format, detail: Detail) -> io::Result<()> {
+        match format {
+            Format::Table => text::write(out, self, detail),
+            Format::Json => data::json(out, self),
+            Format::Csv => data::table(&self.subject).write_csv(out),
+            Format::Html => page::write(out, self, detail),
         }
     }
 }

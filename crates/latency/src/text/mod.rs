@@ -96,11 +96,6 @@ impl Instruction {
         })
     }
 
-    /// Whether it reads something that `earlier` writes.
-    pub fn depends_on(&self, earlier: &Self) -> bool {
-        self.reads.iter().any(|read| earlier.writes.iter().any(|write| read.overlaps(write)))
-    }
-
     fn words(&self) -> impl Iterator<Item = &str> {
         self.operands.split([',', ' ', '\t'])
     }

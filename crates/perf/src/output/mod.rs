@@ -8,21 +8,10 @@ mod text;
 
 use std::io::{self, BufWriter, Write};
 
+use rocspec_report::Format;
+
 use crate::compare::Comparison;
 use crate::verdict::{Ranking, Report};
-
-/// How results are written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    /// Aligned columns, with the best results only
-    Table,
-    /// One object, with every result
-    Json,
-    /// A row for each result
-    Csv,
-    /// A page with a roofline plot
-    Html,
-}
 
 /// How much a table or a page shows. JSON and CSV always hold everything.
 #[derive(Debug, Clone, Copy, Default, clap::Args)]
@@ -54,36 +43,43 @@ impl Detail {
     }
 }
 
-impl Format {
-    /// Writes the verdict on a run.
-    pub fn write_report(
-        self,
-        out: &mut dyn Write,
-        report: &Report,
-        detail: Detail,
-    ) -> io::Result<()> {
-        // A buffer whose type is known makes each of the many small writes a plain copy.
-        let mut out = BufWriter::with_capacity(1 << 16, out);
-        match self {
-            Self::Table => text::write_report(&mut out, report, detail),
-            Self::Json => data::report_json(&mut out, report),
-            Self::Csv => data::report_csv(&mut out, report),
-            Self::Html => page::write_report(&mut out, report, detail),
-        }?;
-        out.flush()
+/// What the command found.
+#[derive(Debug)]
+pub enum Finding<'a> {
+    /// Of one input.
+    Verdict(&'a Report),
+    /// Of two.
+    Comparison(Comparison<'a>),
+}
+
+impl Finding<'_> {
+    /// The notes for which CSV has no place.
+    pub fn remarks(&self) -> Vec<String> {
+        let notes = match self {
+            Self::Verdict(report) => report.notes.clone(),
+            Self::Comparison(comparison) => tables::comparison_notes(comparison).collect(),
+        };
+        notes.iter().map(|note| format!("note: {note}")).collect()
     }
 
-    /// Writes the comparison of two runs.
-    pub fn write_comparison(
-        self,
-        out: &mut dyn Write,
-        comparison: &Comparison<'_>,
-    ) -> io::Result<()> {
+    /// Writes it.
+    pub fn write(&self, out: &mut dyn Write, format: Format, detail: Detail) -> io::Result<()> {
+        // A buffer whose type is known makes each of the many small writes a plain copy.
+        let out = &mut BufWriter::with_capacity(1 << 16, out);
         match self {
-            Self::Table => text::write_comparison(out, comparison),
-            Self::Json => data::comparison_json(out, comparison),
-            Self::Csv => data::comparison_csv(out, comparison),
-            Self::Html => page::write_comparison(out, comparison),
-        }
+            Self::Verdict(report) => match format {
+                Format::Table => text::write_report(out, report, detail),
+                Format::Json => data::report_json(out, report),
+                Format::Csv => data::report_csv(&mut *out, report),
+                Format::Html => page::write_report(out, report, detail),
+            },
+            Self::Comparison(comparison) => match format {
+                Format::Table => text::write_comparison(out, comparison),
+                Format::Json => data::comparison_json(out, comparison),
+                Format::Csv => data::comparison_csv(out, comparison),
+                Format::Html => page::write_comparison(out, comparison),
+            },
+        }?;
+        out.flush()
     }
 }

@@ -4,10 +4,10 @@ use std::fmt::{self, Display, Formatter};
 use std::io::{self, Write};
 
 use rocspec_report::markup::Html;
-use rocspec_report::units::microseconds;
+use rocspec_report::units::{microseconds, percent};
 use rocspec_report::{Page, plot};
 
-use super::tables::{self, percent, speed};
+use super::tables::{self, speed};
 use super::{Detail, plots};
 use crate::compare::Comparison;
 use crate::verdict::{Ranking, Report};

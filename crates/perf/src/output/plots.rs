@@ -5,9 +5,9 @@ use std::fmt::{self, Formatter};
 
 use rocspec_report::markup::Html;
 use rocspec_report::plot::{self, LogAxis, place};
-use rocspec_report::units::rate;
+use rocspec_report::units::{percent, rate};
 
-use super::tables::{brief, percent};
+use super::tables::brief;
 use crate::verdict::{Ranking, Report, unit};
 
 /// As many as [`plot::STYLE`] has.

@@ -1,6 +1,6 @@
 //! The tables and sentences that people read, in a terminal or on the page.
 
-use rocspec_report::units::microseconds;
+use rocspec_report::units::{counted, microseconds, percent, signed_percent};
 use rocspec_report::{Cell, Table};
 use rocspec_stats::Verdict;
 
@@ -12,10 +12,6 @@ const LONGEST_NAME: usize = 48;
 const KEPT_OF_A_NAME: usize = 32;
 const FIGURES: [&str; 8] =
     ["time", "GFLOP/s", "GB/s", "of peak", "at clock", "of roof", "limited by", "note"];
-
-pub(super) fn percent(share: f64) -> String {
-    format!("{:.2}%", share * 100.0)
-}
 
 /// A speed, with its thousands set apart.
 pub(super) fn speed(amount: f64) -> String {
@@ -139,10 +135,6 @@ fn troubles(counts: Counts) -> impl Iterator<Item = String> {
     kinds.into_iter().filter(|kind| kind.0 > 0).map(|(count, kind)| format!("{count} {kind}"))
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// What wrote the run, and on what.
 pub(super) fn conditions(report: &Report) -> String {
     let origin = &report.run.origin;
@@ -170,7 +162,7 @@ pub(super) fn summary(ranking: Ranking<'_>) -> String {
 
 /// The last line of a report.
 pub(super) fn totals(report: &Report) -> String {
-    let results = report.problems().map(|ranking| ranking.results().len()).sum();
+    let results: usize = report.problems().map(|ranking| ranking.results().len()).sum();
     let mut parts = vec![counted(report.problems().len(), "problem"), counted(results, "result")];
     parts.extend(troubles(report.counts()));
     let unsolved = report.problems().filter(|ranking| ranking.is_unsolved()).count();
@@ -187,7 +179,6 @@ pub(super) fn left_out(report: &Report, shown: usize) -> Option<String> {
 }
 
 pub(super) fn verdicts(comparison: &Comparison<'_>) -> Table {
-    let signed = |share: f64| format!("{:+.2}%", share * 100.0);
     let time =
         |side: Ranking<'_>| Cell::figure(side.winner().and_then(|it| it.time_us).map(microseconds));
     let row = |pair: &Pair<'_>| {
@@ -197,8 +188,10 @@ pub(super) fn verdicts(comparison: &Comparison<'_>) -> Table {
             Cell::Text(pair.new.name()),
             time(pair.old),
             time(pair.new),
-            Cell::figure(pair.change.fraction.map(signed)),
-            Cell::figure(shared.map(|share| format!("{} over {}", signed(share), pair.shared))),
+            Cell::figure(pair.change.fraction.map(signed_percent)),
+            Cell::figure(
+                shared.map(|share| format!("{} over {}", signed_percent(share), pair.shared)),
+            ),
             Cell::Text(format!("{}{remark}", pair.change.verdict)),
         ]
     };
@@ -231,7 +224,6 @@ pub(super) fn comparison_remarks(comparison: &Comparison<'_>) -> Vec<String> {
         let noise = percent(comparison.noise);
         lines.push(format!("note: a log's lone mean is taken to vary by {noise}; see --noise"));
     }
-    let all = [Verdict::Same, Verdict::Faster, Verdict::Slower, Verdict::Unsure];
-    lines.push(all.map(|verdict| format!("{} {verdict}", comparison.count(verdict))).join(", "));
+    lines.push(Verdict::tally(|verdict| comparison.count(verdict)));
     lines
 }

@@ -1,16 +1,15 @@
-//! `rocspec perf` from its arguments to its output: one input is judged, and two are compared.
+//! `rocspec perf` from its arguments to a finding: one input is judged, and two are compared.
 
 mod files;
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
+use rocspec_report::units::read_percent_as_share;
 
 use crate::compare::{self, Comparison};
-use crate::output::{Detail, Format};
-use crate::request::{self, Request, percent};
+use crate::output::Finding;
+use crate::request::{self, Request};
 use crate::run::Run;
 use crate::sweep::{self, Sweep};
 use crate::verdict::{Ranking, Report};
@@ -24,28 +23,13 @@ pub struct Session {
     request: Request,
 
     /// A later run, to compare with the first
-    #[arg(value_name = "NEW", index = 2, conflicts_with_all = ["top", "all"])]
+    #[arg(value_name = "NEW", index = 2)]
     new: Option<PathBuf>,
 
     /// How far two logs' times for one solution may differ by chance
-    #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = percent)]
+    #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = read_percent_as_share)]
     #[arg(requires = "new")]
     noise: f64,
-
-    /// How to write the results [default: as the name of --output ends, or table]
-    #[arg(long, value_enum)]
-    format: Option<Format>,
-
-    /// Write the results to this file, not to standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-
-    /// Also write a page with a roofline plot
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-
-    #[command(flatten)]
-    detail: Detail,
 
     #[command(flatten)]
     files: files::Files,
@@ -63,9 +47,6 @@ pub enum Error {
     /// The two inputs do not match.
     #[error("cannot compare {} with {}", .0.display(), .1.display())]
     Compare(PathBuf, PathBuf, #[source] compare::Error),
-    /// An output has the path of an input, or of another output.
-    #[error("{} is named twice, and would be overwritten; choose another file", .0.display())]
-    Overwrite(PathBuf),
     /// A log cannot be read.
     #[error(transparent)]
     Read(#[from] read::Error),
@@ -80,15 +61,6 @@ pub enum Error {
     Write(PathBuf, #[source] io::Error),
 }
 
-/// What the command found.
-#[derive(Debug)]
-pub enum Finding<'a> {
-    /// Of one input.
-    Verdict(&'a Report),
-    /// Of two.
-    Comparison(Comparison<'a>),
-}
-
 /// The inputs, judged.
 #[derive(Debug)]
 pub struct Reports {
@@ -99,7 +71,6 @@ pub struct Reports {
 impl Session {
     /// Reads or runs each input.
     pub fn judge(&self) -> Result<Reports, Error> {
-        self.check_outputs()?;
         let judge = |path: &Path| Ok::<_, Error>(self.request.judge(self.obtain(path)?)?);
         Ok(Reports {
             first: judge(self.input())?,
@@ -126,36 +97,14 @@ impl Session {
         Ok(run)
     }
 
-    /// Compares the reports if there are two, and writes the files that were asked for.
+    /// Compares the reports if there are two.
     pub fn conclude<'a>(&self, reports: &'a Reports) -> Result<Finding<'a>, Error> {
-        let finding = match reports.second.as_ref().zip(self.new.as_ref()) {
-            Some((second, path)) => Comparison::of(&reports.first, second, self.noise)
-                .map(Finding::Comparison)
-                .map_err(|why| Error::Compare(self.input().into(), path.clone(), why))?,
-            None => Finding::Verdict(&reports.first),
+        let Some((second, path)) = reports.second.as_ref().zip(self.new.as_ref()) else {
+            return Ok(Finding::Verdict(&reports.first));
         };
-        for (path, format) in [(&self.output, self.format()), (&self.html, Format::Html)] {
-            let Some(path) = path else { continue };
-            let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
-                self.write(&mut file, format, &finding)?;
-                file.flush()
-            });
-            written.map_err(|why| Error::Write(path.clone(), why))?;
-        }
-        Ok(finding)
-    }
-
-    /// Writes what belongs on standard output.
-    pub fn print(&self, out: &mut dyn Write, finding: &Finding<'_>) -> io::Result<()> {
-        if self.output.is_some() { Ok(()) } else { self.write(out, self.format(), finding) }
-    }
-
-    /// What a reader should know, where the format has no place for it.
-    pub fn warnings<'a>(&self, finding: &Finding<'a>) -> &'a [String] {
-        match finding {
-            Finding::Verdict(report) if self.format() == Format::Csv => &report.notes,
-            _ => &[],
-        }
+        Comparison::of(&reports.first, second, self.noise)
+            .map(Finding::Comparison)
+            .map_err(|why| Error::Compare(self.input().into(), path.clone(), why))
     }
 
     /// Whether every problem has a winner, no kernel of a sweep is wrong, and nothing is slower.
@@ -170,32 +119,17 @@ impl Session {
         }
     }
 
-    fn write(&self, out: &mut dyn Write, format: Format, finding: &Finding<'_>) -> io::Result<()> {
-        match finding {
-            Finding::Verdict(report) => format.write_report(out, report, self.detail),
-            Finding::Comparison(comparison) => format.write_comparison(out, comparison),
-        }
+    /// The files that it reads.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.request.input, &self.new, &self.request.device.devices].into_iter().flatten()
+    }
+
+    /// The files that [`Self::judge`] writes.
+    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.paths()
     }
 
     fn input(&self) -> &Path {
         self.request.input.as_deref().expect("clap requires it")
-    }
-
-    fn format(&self) -> Format {
-        let by_name = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        self.format.or_else(by_name).unwrap_or(Format::Table)
-    }
-
-    fn check_outputs(&self) -> Result<(), Error> {
-        let real = |path: &PathBuf| fs::canonicalize(path).unwrap_or_else(|_| path.clone());
-        let inputs = [&self.request.input, &self.new, &self.request.device.devices];
-        let mut taken: Vec<_> = inputs.into_iter().flatten().map(real).collect();
-        for path in self.files.paths().chain(&self.output).chain(&self.html) {
-            if taken.contains(&real(path)) {
-                return Err(Error::Overwrite(path.clone()));
-            }
-            taken.push(real(path));
-        }
-        Ok(())
     }
 }

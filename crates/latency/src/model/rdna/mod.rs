@@ -62,16 +62,8 @@ impl Rdna {
 
 /// Where each execution lies in its range, their median lies between the medians of the bounds.
 fn median(samples: &mut [(Prediction, u64)]) -> Option<Prediction> {
-    let half = samples.iter().map(|(_, count)| count).sum::<u64>().div_ceil(2);
-    let mut middle = |key: fn(&Prediction) -> u64| {
-        samples.sort_by_key(|(prediction, _)| key(prediction));
-        let mut passed = 0;
-        let reaches_half = |(_, count): &&(Prediction, u64)| {
-            passed += count;
-            passed >= half
-        };
-        samples.iter().find(reaches_half).map(|(prediction, _)| *prediction)
-    };
+    let mut middle =
+        |key: fn(&Prediction) -> u64| rocspec_stats::lower_median(samples, key).copied();
     let (least, most) = (middle(|it| it.min)?, middle(|it| it.max)?);
     Some(Prediction { min: least.min, max: most.max, risk: most.risk, ..middle(|it| it.best)? })
 }
