@@ -1,11 +1,32 @@
-//! The parts that plots in inline SVG share.
+//! The parts that pages of figures and of plots in inline SVG share.
 
-use std::fmt::{self, Formatter};
+use std::fmt::{self, Display, Formatter};
 
+use crate::Page;
 use crate::markup::Html;
 
-/// The CSS of plots and of tables of figures, with six colours: `series0` to `series5`.
+/// The CSS of plots, of [`tiles`], and of tables of figures.
 pub const STYLE: &str = include_str!("plot.css");
+
+/// How many series [`STYLE`] tells apart, by the classes `series0`, `series1` and so on.
+pub const COLOURS: usize = 6;
+
+/// A page of plots and figures, with `style` on top of [`STYLE`]. It has no script.
+pub fn page(title: &str, style: &str, body: impl Display) -> String {
+    Page { title, style: &[STYLE, style].concat(), script: "", body }.to_string()
+}
+
+/// A row of figures that stand out, each under its label.
+pub fn tiles<'a>(
+    out: &mut Formatter<'_>,
+    figures: impl IntoIterator<Item = (&'a str, String)>,
+) -> fmt::Result {
+    write!(out, "<dl>")?;
+    for (label, figure) in figures {
+        write!(out, "<div><dt>{}</dt><dd>{}</dd></div>", Html(label), Html(figure))?;
+    }
+    writeln!(out, "</dl>")
+}
 
 /// The position of `value` when `range` is spread over `pixels`.
 pub fn place(value: f64, [low, high]: [f64; 2], [from, to]: [f64; 2]) -> f64 {

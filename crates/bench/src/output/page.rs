@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use rocspec_report::markup::Html;
-use rocspec_report::{Page, plot};
+use rocspec_report::plot;
 
 use super::{plots, tables};
 use crate::compare::Comparison;
@@ -21,8 +21,7 @@ pub(super) fn of_comparison(comparison: &Comparison) -> String {
 }
 
 fn around(body: impl Display) -> String {
-    let (title, style) = ("rocspec bench", &[plot::STYLE, include_str!("page.css")].concat());
-    Page { title, style, script: "", body }.to_string()
+    plot::page("rocspec bench", include_str!("page.css"), body)
 }
 
 struct Body<'a>(&'a Finished);

@@ -11,8 +11,6 @@ use rocspec_stats::Summary;
 use super::tables::method;
 use crate::results::Measurement;
 
-/// As many as [`plot::STYLE`] has colours.
-const SERIES_IN_A_CHART: usize = 6;
 const BINS: usize = 28;
 
 #[derive(Clone)]
@@ -47,7 +45,7 @@ pub(super) fn bandwidth_charts(measurements: &[Measurement]) -> Vec<Chart<'_>> {
             points.sort_by(|a, b| a.size.1.total_cmp(&b.size.1));
         }
         let chart = |some: &[_]| Chart { family, simulated, series: some.to_vec() };
-        charts.extend(series.chunks(SERIES_IN_A_CHART).map(chart));
+        charts.extend(series.chunks(plot::COLOURS).map(chart));
     }
     charts
 }

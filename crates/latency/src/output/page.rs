@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 use std::io::{self, Write};
 
 use rocspec_report::markup::Html;
-use rocspec_report::{Page, plot};
+use rocspec_report::plot;
 use rocspec_trace::names::KernelName;
 
 use super::tables::{self, count, signed};
@@ -13,9 +13,8 @@ use crate::compare::Comparison;
 use crate::report::{Instruction, Report};
 
 pub(super) fn write(out: &mut dyn Write, finding: &Finding<'_>, detail: Detail) -> io::Result<()> {
-    let style = [plot::STYLE, include_str!("page.css")].concat();
-    let body = Body(finding, detail);
-    write!(out, "{}", Page { title: "Instruction latencies", style: &style, script: "", body })
+    let (style, body) = (include_str!("page.css"), Body(finding, detail));
+    write!(out, "{}", plot::page("Instruction latencies", style, body))
 }
 
 struct Body<'a>(&'a Finding<'a>, Detail);
@@ -32,11 +31,7 @@ impl fmt::Display for Body<'_> {
             let class = if remark.starts_with("note") { "note" } else { "alarm" };
             writeln!(out, r#"<p class="{class}">{}</p>"#, Html(remark))?;
         }
-        write!(out, "<dl>")?;
-        for (name, value) in tables::totals(subject).concat() {
-            write!(out, "<div><dt>{name}</dt><dd>{value}</dd></div>")?;
-        }
-        writeln!(out, "</dl>")?;
+        plot::tiles(out, tables::totals(subject).concat())?;
         for (title, table) in tables::sections(subject, detail) {
             writeln!(out, "<details open><summary>{title}</summary>{}</details>", table.html())?;
         }

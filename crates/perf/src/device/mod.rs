@@ -1,5 +1,6 @@
 //! The device of a run, and its peaks.
 
+mod figure;
 mod identify;
 mod options;
 #[cfg(test)]

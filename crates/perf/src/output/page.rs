@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 use std::io::{self, Write};
 
 use rocspec_report::markup::Html;
+use rocspec_report::plot;
 use rocspec_report::units::{microseconds, percent};
-use rocspec_report::{Page, plot};
 
 use super::tables::{self, speed};
 use super::{Detail, plots};
@@ -16,8 +16,7 @@ use crate::verdict::{Ranking, Report};
 const SECTIONS: usize = 50;
 
 fn write_page(out: &mut dyn Write, body: impl Display) -> io::Result<()> {
-    let style = &[plot::STYLE, include_str!("page.css")].concat();
-    write!(out, "{}", Page { title: "rocspec perf", style, script: "", body })
+    write!(out, "{}", plot::page("rocspec perf", include_str!("page.css"), body))
 }
 
 pub(super) fn write_report(out: &mut dyn Write, report: &Report, detail: Detail) -> io::Result<()> {
@@ -71,13 +70,9 @@ fn section(out: &mut Formatter<'_>, ranking: Ranking<'_>, count: usize, open: bo
             ("of the peak", winner.efficiency.map(percent)),
             ("limited by", winner.limit.map(str::to_owned)),
         ];
-        write!(out, r#"<div class="pair"><div><dl>"#)?;
-        for (label, value) in tiles {
-            value
-                .iter()
-                .try_for_each(|it| write!(out, "<div><dt>{label}</dt><dd>{it}</dd></div>"))?;
-        }
-        write!(out, "</dl><p>Winner: <code>{}</code></p></div>", Html(winner.solution))?;
+        write!(out, r#"<div class="pair"><div>"#)?;
+        plot::tiles(out, tiles.into_iter().filter_map(|(label, value)| Some((label, value?))))?;
+        write!(out, "<p>Winner: <code>{}</code></p></div>", Html(winner.solution))?;
         plots::field(out, ranking)?;
         writeln!(out, "</div>")?;
     }

@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Formatter};
 
 use rocspec_report::markup::Html;
-use rocspec_report::plot::{self, LogAxis, place};
+use rocspec_report::plot::{self, COLOURS, LogAxis, place};
 use rocspec_report::units::{percent, rate};
 
 use super::tables::brief;
 use crate::verdict::{Ranking, Report, unit};
 
-/// As many as [`plot::STYLE`] has.
-const COLOURS: usize = 6;
 const ACROSS: [f64; 2] = [92.0, 780.0];
 const DOWN: [f64; 2] = [12.0, 330.0];
 
