@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rocspec_gpu::Device;
-use rocspec_report::units;
+use rocspec_report::units::read_time_limit;
 
 use crate::backend::{self, BackendChoice};
 use crate::compare::{self, Baseline, Comparison};
@@ -56,7 +56,7 @@ pub struct Request {
     pub cold: bool,
 
     /// Stop each benchmark after this long, even if its median is not yet precise [default: 2]
-    #[arg(long, value_name = "SECONDS", value_parser = time_limit)]
+    #[arg(long, value_name = "SECONDS", value_parser = read_time_limit)]
     #[arg(conflicts_with_all = ["iterations", "warmups"])]
     pub time_limit: Option<Duration>,
 
@@ -75,11 +75,6 @@ pub struct Request {
 
 fn iterations(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|count| *count > 0).ok_or("expected a whole number of at least 1")
-}
-
-fn time_limit(text: &str) -> Result<Duration, &'static str> {
-    let limit = units::read_time(text).ok().filter(|limit| !limit.is_zero());
-    limit.ok_or("expected seconds above 0, such as 0.5")
 }
 
 /// What came of a run.

@@ -68,6 +68,12 @@ pub fn read_time(text: &str) -> Result<Duration, &'static str> {
     time.ok_or("expected seconds, or a time such as 500ms")
 }
 
+/// As [`read_time`], for a limit within which something must be done.
+pub fn read_time_limit(text: &str) -> Result<Duration, &'static str> {
+    let limit = read_time(text).ok().filter(|limit| !limit.is_zero());
+    limit.ok_or("expected seconds above 0, such as 0.5, or a time such as 500ms")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

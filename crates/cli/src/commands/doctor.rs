@@ -1,13 +1,13 @@
 //! `rocspec doctor`.
 
 use std::io::{self, Write};
-use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use miette::IntoDiagnostic;
 use rocspec_launch::doctor::{self, Health};
+use rocspec_report::units::read_time_limit;
 use rocspec_runner::checkup;
 
 use crate::exit::{Outcome, WRONG_INPUT};
@@ -30,7 +30,8 @@ pub struct Doctor {
 
     /// How long each step of the report may take
     #[arg(long, value_name = "SECONDS", default_value = "300", requires = "report")]
-    timeout: NonZeroU64,
+    #[arg(visible_alias = "timeout", value_parser = read_time_limit)]
+    time_limit: Duration,
 
     #[command(flatten)]
     backend: BackendArgument,
@@ -40,8 +41,9 @@ impl Doctor {
     pub fn run(self) -> Outcome {
         if let Some(path) = &self.report {
             let rocspec = std::env::current_exe().into_diagnostic()?;
-            let limit = Duration::from_secs(self.timeout.get());
-            return Ok(checkup::run(&rocspec, self.backend.choice, limit, path)?.exit_code());
+            return Ok(
+                checkup::run(&rocspec, self.backend.choice, self.time_limit, path)?.exit_code()
+            );
         }
         if let Some(days) = self.clean {
             let freed = doctor::clean(days.unwrap_or(doctor::STALE_DAYS)).into_diagnostic()?;
