@@ -8,10 +8,11 @@ use clap::ValueEnum;
 use rocspec_isa::{Arch, KernelDescriptor, decode_for_wave};
 use rocspec_latency::compare::Comparison;
 use rocspec_latency::model::Model;
-use rocspec_latency::output::{Detail, Finding, Format, Subject};
+use rocspec_latency::output::{Detail, Finding, Subject};
 use rocspec_latency::prediction::Hints;
 use rocspec_latency::source::{self, Source};
 use rocspec_latency::{Report, capture};
+use rocspec_report::Format;
 use tempfile::NamedTempFile;
 
 use crate::{Outcome, folder, pick};
@@ -65,5 +66,5 @@ pub fn capture(input: &[u8]) -> Outcome {
 fn write(subject: Subject<'_>, input: &[u8]) -> Outcome {
     let finding = Finding { subject, failures: Vec::new() };
     let format = pick(Format::value_variants(), input);
-    Ok(format.write(&mut Vec::new(), &finding, Detail::default())?)
+    Ok(finding.write(&mut Vec::new(), *format, Detail::default())?)
 }

@@ -6,9 +6,10 @@ use clap::{Parser, ValueEnum};
 use rocspec_devices::Catalogue;
 use rocspec_perf::chain::{self, Chain, Json, LibraryUpdate, Log, ResultsCsv};
 use rocspec_perf::compare::Comparison;
-use rocspec_perf::output::{Detail, Format};
+use rocspec_perf::output::{Detail, Finding};
 use rocspec_perf::verdict::Report;
 use rocspec_perf::{Request, device, read};
+use rocspec_report::Format;
 
 use crate::{Outcome, pick};
 
@@ -31,6 +32,7 @@ pub fn log(input: &[u8]) -> Outcome {
     let device = device::identify(&CATALOGUE, &run.device, &request.device);
     let report = Report::new(run, device, request.model, request.tie);
     let format = pick(Format::value_variants(), input);
-    format.write_report(&mut Vec::new(), &report, Detail::default())?;
-    Ok(format.write_comparison(&mut Vec::new(), &Comparison::of(&report, &report, 0.05)?)?)
+    Finding::Verdict(&report).write(&mut Vec::new(), *format, Detail::default())?;
+    let comparison = Finding::Comparison(Comparison::of(&report, &report, 0.05)?);
+    Ok(comparison.write(&mut Vec::new(), *format, Detail::default())?)
 }
