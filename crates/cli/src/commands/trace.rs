@@ -7,8 +7,8 @@ use miette::{IntoDiagnostic, bail};
 use rocspec_profiler::{Flags, Plan, counters};
 
 use crate::exit::Outcome;
-use crate::output;
 use crate::running::RunArguments;
+use crate::stored;
 
 /// Run a program under the profiler, with rocprofv3's flags and files
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ impl Trace {
             eprintln!(
                 "rocspec: these are the software GPU's counters; `rocprofv3 -L` lists a card's"
             );
-            output::print(|out| out.write_all(counters::listing().as_bytes()))?;
+            stored::print(|out| out.write_all(counters::listing().as_bytes()))?;
             return Ok(ExitCode::SUCCESS);
         }
         let Some((program, arguments)) = self.words.split_first() else {
