@@ -50,9 +50,22 @@ fn demangle(symbol: &str) -> Option<String> {
     // Separate compilation adds `.intern.<hash>` to a static kernel, with a hash of its path.
     let symbol = symbol.split('.').next()?;
     let parsed = cpp_demangle::Symbol::new_with_options(symbol, &parsing).ok()?;
-    let name = parsed.demangle_with_options(&printing).ok()?;
+    let mut name = Bounded(String::new());
+    parsed.structured_demangle(&mut name, &printing).ok()?;
+    let Bounded(name) = name;
     // The library leaves a comma before an empty parameter pack.
     Some(suffix_literals(&name.replace(">, >", "> >").replace(", >", ">")))
+}
+
+/// Text that refuses to pass 1 MiB. A symbol refers back to its own parts, so each few bytes of it
+/// can double the length of the name.
+struct Bounded(String);
+
+impl std::fmt::Write for Bounded {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        self.0.push_str(text);
+        if self.0.len() > 1 << 20 { Err(std::fmt::Error) } else { Ok(()) }
+    }
 }
 
 /// Respells `(unsigned int)256` as `256u`, as compilers and `c++filt` do.
@@ -180,6 +193,16 @@ mod tests {
         {
             check(symbol, symbol, symbol);
         }
+    }
+
+    #[test]
+    fn a_name_that_would_fill_the_memory_stays_mangled() {
+        let doubling = |times| {
+            let pairs = ('0'..='9').chain('A'..='Z').map(|last| format!("S_IS{last}_S{last}_E"));
+            format!("_Z1f1AIiiE{}", pairs.take(times).collect::<String>())
+        };
+        check(&doubling(1), "f(A<int, int>, A<A<int, int>, A<int, int> >)", "f");
+        check(&doubling(36), &doubling(36), &doubling(36));
     }
 
     #[test]
