@@ -1,23 +1,30 @@
 //! Replaces each `{word}` in the strings of a manifest.
 
-use crate::Span;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use crate::error::{Problem, Problems};
 use crate::node::{Node, NodeValue, Table};
+use crate::{MAX_MANIFEST_BYTES, Span};
 
 /// The words that every case has, and that an axis or a `let` therefore cannot be called.
 pub(crate) const BUILT_IN: &[&str] = &["arch", "wave", "gpus", "build", "out"];
 
 /// Words and the text that each stands for. A later one hides an earlier one.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Words(Vec<(String, String)>);
+pub(crate) struct Words {
+    definitions: Vec<(String, String)>,
+    /// How many bytes these words, and the copies of them, have put into strings.
+    inserted: Arc<AtomicU64>,
+}
 
 impl Words {
     pub(crate) fn define(&mut self, word: &str, text: impl Into<String>) {
-        self.0.push((word.to_owned(), text.into()));
+        self.definitions.push((word.to_owned(), text.into()));
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(word, text)| (word.as_str(), text.as_str()))
+        self.definitions.iter().map(|(word, text)| (word.as_str(), text.as_str()))
     }
 
     pub(crate) fn fill(&self, template: &str, span: Span) -> Result<String, Problem> {
@@ -30,7 +37,9 @@ impl Words {
                 filled.extend(["{", word, "}"]);
                 rest = after;
             } else if let Some((word, after)) = enclosed_word(rest, "{", "}") {
-                filled.push_str(self.text_of(word, span)?);
+                let text = self.text_of(word, span)?;
+                self.count_insertion(text, span)?;
+                filled.push_str(text);
                 rest = after;
             } else {
                 filled.push('{');
@@ -40,8 +49,18 @@ impl Words {
         Ok(filled + rest)
     }
 
+    /// A long word that is named often would take far more memory than the manifest does.
+    fn count_insertion(&self, text: &str, span: Span) -> Result<(), Problem> {
+        let length = text.len() as u64;
+        if self.inserted.fetch_add(length, Ordering::Relaxed) + length <= MAX_MANIFEST_BYTES {
+            return Ok(());
+        }
+        let limit = MAX_MANIFEST_BYTES >> 20;
+        Err(Problem::new(span, format!("the words of one case add more than {limit} MiB of text")))
+    }
+
     fn text_of(&self, word: &str, span: Span) -> Result<&str, Problem> {
-        let definition = self.0.iter().rfind(|(defined, _)| defined == word);
+        let definition = self.definitions.iter().rfind(|(defined, _)| defined == word);
         definition.map(|(_, text)| text.as_str()).ok_or_else(|| {
             let known: Vec<_> = self.iter().map(|(word, _)| word).collect();
             Problem::new(span, format!("unknown word `{{{word}}}`")).help(format!(

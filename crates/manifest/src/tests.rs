@@ -188,3 +188,14 @@ fn folders_are_searched_and_bad_files_named() {
     write("latin1.toml", b"[[test]]\nname = 'caf\xe9'");
     assert!(load().unwrap_err().to_string().ends_with("latin1.toml:2: this is not UTF-8 text"));
 }
+
+#[test]
+fn words_cannot_multiply_a_small_manifest_into_a_huge_one() {
+    let named = |times| {
+        let (word, uses) = ("x".repeat(1 << 16), format!("'{}',\n", "{a}".repeat(8)).repeat(times));
+        cases(&format!("[[test]]\nname = 't'\nlet.a = '{word}'\ncommand = [\n{uses}]"))
+    };
+    assert!(named(2).is_ok());
+    let error = render(&named(17).unwrap_err());
+    assert!(error.contains("demo.toml:21: the words of one case add more than 8 MiB"), "{error}");
+}
