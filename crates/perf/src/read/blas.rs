@@ -129,6 +129,6 @@ fn products(row: &Row<'_>, types: Option<Types>, batch: u64) -> Result<Problem, 
         let variant = variant.clone();
         Problem::Gemm(Gemm { m, n, batch, k, transposes, types, uses_beta, variant })
     };
-    let count = m.len().max(n.len()).max(k.len()).max(groups as usize);
-    Ok(shape::group((0..count).map(member).collect()))
+    let count = m.len().max(n.len()).max(k.len());
+    Ok(shape::group((0..count).map(member).collect(), (groups as usize).saturating_sub(count)))
 }

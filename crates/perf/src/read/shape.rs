@@ -3,6 +3,9 @@
 use super::names;
 use crate::problem::{Gemm, Problem, Routine};
 
+/// More are given as a factor, or each short row of a log could take megabytes.
+const MOST_COPIES_LISTED: usize = 64;
+
 /// The whole numbers in a list such as `(64,128)`.
 pub(super) fn list(text: &str) -> Option<Vec<u64>> {
     let parts = text.trim_matches(['(', ')', ' ']).split([',', ';']);
@@ -39,8 +42,12 @@ pub(super) fn contraction(
 }
 
 /// Several products in one call. Its work is the sum of theirs.
-pub(super) fn group(mut members: Vec<Problem>) -> Problem {
-    if members.len() == 1 {
+/// The last member is there `copies` more times.
+pub(super) fn group(mut members: Vec<Problem>, mut copies: usize) -> Problem {
+    if let Some(last) = members.last().filter(|_| copies <= MOST_COPIES_LISTED).cloned() {
+        members.resize(members.len() + std::mem::take(&mut copies), last);
+    }
+    if members.len() == 1 && copies == 0 {
         return members.remove(0);
     }
     let gemms = || {
@@ -51,12 +58,16 @@ pub(super) fn group(mut members: Vec<Problem>) -> Problem {
     };
     let sizes: Vec<_> =
         gemms().map(|it| format!("({},{},{},{})", it.m, it.n, it.batch, it.k)).collect();
+    let factor = if copies > 0 { format!("*{}", copies + 1) } else { String::new() };
+    let total = |of: fn(&Problem) -> Option<f64>| {
+        Some(members.iter().map(of).sum::<Option<f64>>()? + copies as f64 * of(members.last()?)?)
+    };
     Problem::Other(Routine {
         name: Some("grouped_gemm".into()),
         element: gemms().find_map(|gemm| Some(gemm.types?.a)),
-        arguments: vec![("sizes".into(), sizes.join("+"))],
-        flops: members.iter().map(Problem::flops).sum(),
-        bytes: members.iter().map(Problem::least_bytes).sum(),
+        arguments: vec![("sizes".into(), sizes.join("+") + &factor)],
+        flops: total(Problem::flops),
+        bytes: total(Problem::least_bytes),
     })
 }
 

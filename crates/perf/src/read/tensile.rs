@@ -199,5 +199,5 @@ fn problem(row: &Row<'_>, solution: &str) -> Option<Problem> {
         let operation = row.text(Column::Operation);
         Some(shape::contraction(&shape::list(sizes)?, operation, solution, variant.clone()))
     });
-    members.collect::<Option<_>>().map(shape::group)
+    members.collect::<Option<_>>().map(|members| shape::group(members, 0))
 }
