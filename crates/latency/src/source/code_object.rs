@@ -37,9 +37,9 @@ pub(super) fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Source, String>
         let known = Arch::ALL.map(Arch::name).join(", ");
         format!("machine code is decoded for {known}, and not for {name}; give its assembly text, from `-S` or `llvm-objdump -d`")
     })?;
-    let mut listing = Listing::default();
+    let (mut listing, mut unlisted) = (Listing::default(), bytes.len());
     for (object, number) in objects.iter().filter(|object| object.target == named).zip(1..) {
-        object.list(arch, number, &mut listing.lines)?;
+        object.list(arch, number, &mut listing.lines, &mut unlisted)?;
     }
     if listing.lines.is_empty() {
         return Err("it holds no instruction".to_owned());
@@ -72,7 +72,15 @@ fn code_objects(bytes: &[u8]) -> Result<Vec<CodeObject<'_>>, String> {
 }
 
 impl CodeObject<'_> {
-    fn list(&self, arch: Arch, code_object: u64, lines: &mut Vec<Line>) -> Result<(), String> {
+    /// `unlisted` counts down from the size of the file, since any number of symbols, sections and
+    /// headers can name the same bytes.
+    fn list(
+        &self,
+        arch: Arch,
+        code_object: u64,
+        lines: &mut Vec<Line>,
+        unlisted: &mut usize,
+    ) -> Result<(), String> {
         let debug = DebugLines::of(self.bytes);
         let source = |address| {
             let frames: Vec<_> =
@@ -83,6 +91,9 @@ impl CodeObject<'_> {
         // A function that is no kernel has the wave size of the kernels that call it.
         let otherwise = wave_sizes.values().next().copied().unwrap_or(arch.wave_size());
         for Function { name, mut address, code } in self.functions()? {
+            *unlisted = unlisted.checked_sub(code.len()).ok_or_else(|| {
+                format!("its functions overlap: with the one at {address:#x} they outgrow the file")
+            })?;
             let wave_size = name.as_deref().and_then(|name| wave_sizes.get(name));
             let wave_size = wave_size.copied().unwrap_or(otherwise);
             let words: Vec<_> =

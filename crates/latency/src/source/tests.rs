@@ -90,3 +90,24 @@ fn what_is_no_kernel_is_refused() {
     assert!(error(".rept 4\nv_nop\n.endr").starts_with("k.s: line 1: `.rept` needs an assembler"));
     assert_eq!(error("; nothing"), "k.s: it holds no instruction");
 }
+
+/// A code object with so many sections, which all name the same 256 instructions.
+fn sharing_code(sections: u16) -> Vec<u8> {
+    let code = 0xbf80_0001_u32.to_le_bytes().repeat(256);
+    let mut header = [0; 64];
+    header[..7].copy_from_slice(b"\x7fELF\x02\x01\x01");
+    // The machine, where the sections are, their size and count, and the one with their names.
+    for (at, value) in [(18, 224), (40, 64 + 1024), (58, 64), (60, sections + 1), (62, 1)] {
+        header[at..at + 2].copy_from_slice(&u16::to_le_bytes(value));
+    }
+    let section = [1 << 32, 6, 0x100, 64, 1024, 0, 0, 0].map(u64::to_le_bytes).concat();
+    [&header[..], &code, &[0; 64], &section.repeat(sections.into())].concat()
+}
+
+#[test]
+fn code_that_is_named_over_and_over_is_refused() {
+    let read = |sections| code_object::read(&sharing_code(sections), Some("gfx942"));
+    assert_eq!(read(1).unwrap().listing.lines.len(), 256);
+    let error = read(1000).unwrap_err();
+    assert_eq!(error, "its functions overlap: with the one at 0x100 they outgrow the file");
+}
