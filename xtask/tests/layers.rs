@@ -24,8 +24,19 @@ const LAYERS: &[&[&str]] = &[
         "sim-driver",
         "sim-exec",
         "blank-paths",
+        "hooks",
     ],
-    &["record", "isa", "counts", "stats", "devices", "hip-sys", "hsa-sys", "rocprofiler-sys"],
+    &[
+        "record",
+        "isa",
+        "counts",
+        "names",
+        "stats",
+        "devices",
+        "hip-sys",
+        "hsa-sys",
+        "rocprofiler-sys",
+    ],
 ];
 
 /// `manifest` and `check` start no process.

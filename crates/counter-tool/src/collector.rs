@@ -9,6 +9,7 @@ use rocprofiler_sys::{
     Abi, ConfigId, ContextId, CounterRecord, Dispatch, KERNEL_SYMBOL, KernelSymbol, PAUSE,
     PHASE_ENTER, RESUME, Sdk, TracingKind, TracingRecord, UserData,
 };
+use rocspec_hooks::lock;
 use rocspec_record::{self as record, Counter, Kernel, Launch, Record, boottime};
 
 use crate::queries::{self, Device, check};
@@ -71,13 +72,11 @@ impl Collector {
     /// Made at the first dispatch, so that a GPU which the workload never uses need not have the
     /// counters.
     fn config(&self, device: &Device) -> Option<ConfigId> {
-        *journal::lock(&self.configs).entry((std::process::id(), device.node)).or_insert_with(
-            || {
-                self.record_devices();
-                let config = queries::config(&self.sdk, device, self.names);
-                config.inspect_err(|reason| journal::note(reason)).ok()
-            },
-        )
+        *lock(&self.configs).entry((std::process::id(), device.node)).or_insert_with(|| {
+            self.record_devices();
+            let config = queries::config(&self.sdk, device, self.names);
+            config.inspect_err(|reason| journal::note(reason)).ok()
+        })
     }
 
     fn begin(&self, dispatch: &Dispatch) -> Option<ConfigId> {

@@ -2,8 +2,9 @@
 
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use rocspec_hooks::lock;
 use rocspec_record::{Domain, ProcessWriter, Record, Severity, boottime};
 
 struct Journal {
@@ -53,8 +54,4 @@ pub(crate) fn note(text: &str) {
 pub(crate) fn thread() -> u32 {
     // SAFETY: the call has no arguments and cannot fail.
     unsafe { libc::gettid() }.cast_unsigned()
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,7 +6,7 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::sync::lock;
+use rocspec_hooks::lock;
 
 /// The slots of the runtime's mailbox page. Id 0 means no event.
 const LIMIT: usize = 4096;

@@ -15,11 +15,11 @@
 mod checking;
 mod clock;
 mod events;
+mod fair_mutex;
 mod kfd;
 mod memory;
 mod preload;
 mod queue;
 mod symbols;
-mod sync;
 mod target;
 mod topology;

@@ -9,11 +9,13 @@ use std::sync::atomic::Ordering;
 use object::elf::{self, FileHeader64, Sym64};
 use object::read::elf::{Dyn, FileHeader, ProgramHeader};
 use object::{LittleEndian as LE, ReadRef};
+use rocspec_names::demangle;
 
 use crate::memory::{PAGE, Pinned};
 
 pub struct Kernel {
     /// Demangled; or the descriptor's address, for code that has no symbols, as the runtime's own.
+    /// An OpenMP kernel keeps its symbol, which names the line of its `target` region.
     pub name: String,
     /// Where its code object is loaded.
     image: Range<u64>,
@@ -49,7 +51,11 @@ impl Kernel {
         image.resize(len as usize, 0);
         memory.read(start, &mut image).ok()?;
         let symbol = String::from_utf8_lossy(symbol_at(descriptor - start, &image)?);
-        Some(Self { name: demangle(symbol.strip_suffix(".kd")?), image: start..start + len })
+        let symbol = symbol.strip_suffix(".kd")?;
+        Some(Self {
+            name: demangle(symbol).unwrap_or_else(|| symbol.into()),
+            image: start..start + len,
+        })
     }
 }
 
@@ -71,10 +77,4 @@ fn symbol_at(address: u64, image: &[u8]) -> Option<&[u8]> {
     let symbol = symbols.iter().find(|symbol| symbol.st_value.get(LE) == address)?;
     let name = value(elf::DT_STRTAB)?.checked_add(symbol.st_name.get(LE).into())?;
     image.read_bytes_at_until(name..image.len() as u64, 0).ok()
-}
-
-fn demangle(symbol: &str) -> String {
-    // Without the prefix, a C name such as `f` would pass for a type.
-    let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
-    parsed.and_then(|parsed| parsed.demangle().ok()).unwrap_or_else(|| symbol.into())
 }

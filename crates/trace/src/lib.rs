@@ -24,7 +24,6 @@ mod import;
 pub mod join;
 pub mod log;
 pub mod model;
-pub mod names;
 pub mod rows;
 pub mod sql;
 pub mod stats;
@@ -33,4 +32,6 @@ mod tabulate;
 pub use error::{Error, Result};
 pub use import::open;
 pub use model::{Domain, Domains, Source};
+#[doc(inline)]
+pub use rocspec_names as names;
 pub use tabulate::to_rows;

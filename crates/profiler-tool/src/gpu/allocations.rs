@@ -4,12 +4,12 @@ use std::cell::Cell;
 use std::sync::Mutex;
 
 use hsa_sys::{Pool, ScratchEvent, ScratchTakenEvent, Status, slot};
+use rocspec_hooks::{Tables, lock};
 use rocspec_record::{AllocationKind as Kind, Domain, Severity};
 use rustc_hash::FxHashMap;
 
 use super::journal::{self, Origin};
-use super::tables::Tables;
-use super::{lock, note_each, session};
+use super::{note_each, session};
 
 /// What is known of some memory.
 #[derive(Clone, Copy, Default)]

@@ -9,9 +9,9 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hsa_sys::{Family, Position, api};
+use rocspec_hooks::Tables;
 use rocspec_record::{Arguments, Domain, Record, Severity};
 
-use super::tables::Tables;
 use super::{note_each, session};
 use crate::recorder;
 

@@ -2,13 +2,13 @@
 //! has waited, so that `_exit` loses nothing that it saw finish; now and then, so that a hang shows
 //! which kernel hung; and at exit.
 
-use std::mem::MaybeUninit;
 use std::sync::Once;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::time::{Duration, Instant};
 
 use hsa_sys::Signal;
+use rocspec_hooks::without_signals;
 use rocspec_record::{Domain, Severity};
 
 use super::session;
@@ -84,17 +84,5 @@ pub extern "C" fn drain() {
             }
             _ => std::thread::sleep(Duration::from_micros(200)),
         }
-    }
-}
-
-/// A thread that `spawn` starts inherits a full mask, and so takes none of the workload's signals.
-fn without_signals(spawn: impl FnOnce()) {
-    let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: each set is filled before it is read.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
-        spawn();
-        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut());
     }
 }

@@ -5,10 +5,10 @@ use std::sync::{LazyLock, Mutex};
 
 use hsa_sys::Span;
 use rocspec_counts::{Counter, LdsPattern, Sheet};
+use rocspec_hooks::lock;
 use rocspec_record::{self as record, CounterSettings, Domain, LdsAddresses, Record};
 use rustc_hash::FxHashSet;
 
-use super::lock;
 use crate::recorder;
 
 static WANTED: LazyLock<Vec<&Counter>> = LazyLock::new(|| {

@@ -13,12 +13,13 @@ use std::sync::{Arc, Mutex};
 
 use hsa_sys::{Agent, Packet, PacketWriter, Signal, Span};
 use rocspec_counts::Sheet;
+use rocspec_hooks::lock;
 use rocspec_record::Domain;
 
+use super::counting;
 use super::journal::{self, Gap, Origin, Work};
 use super::session::{self, Session};
 use super::signals::Lease;
-use super::{counting, lock};
 
 /// Launches collect ends only this often: to look at a signal that the device is about to write
 /// slows both sides down.

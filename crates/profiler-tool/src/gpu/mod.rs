@@ -26,18 +26,16 @@ mod runtime;
 mod session;
 mod signals;
 mod symbols;
-mod tables;
 #[cfg(test)]
 mod tests;
 
 use std::ffi::c_char;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hsa_sys::{ApiTable, slot};
+use rocspec_hooks::{Tables, Unsupported};
 use rocspec_record::{Domain, Domains, Severity};
 
 use self::runtime::Runtime;
-use self::tables::{Tables, Unsupported};
 use crate::recorder;
 
 pub(crate) use self::hip::{gpu_of_device, stream_number};
@@ -131,9 +129,4 @@ fn note_each(domains: &[Domain], severity: Severity, text: &str) {
     for &domain in domains.iter().filter(|&&domain| recorder::is_traced(domain)) {
         recorder::note(severity, domain, text);
     }
-}
-
-/// Nothing here panics while it holds a lock, so poison means nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

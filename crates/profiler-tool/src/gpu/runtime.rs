@@ -4,8 +4,7 @@ use std::ffi::c_void;
 
 use hsa_sys::info::{self, Attribute};
 use hsa_sys::{Agent, Queue, Span, Status, Symbol, slot};
-
-use super::tables::{Tables, Unsupported};
+use rocspec_hooks::{Tables, Unsupported};
 
 macro_rules! runtime {
     (needed { $($needed:ident: $slot:ident,)* } optional { $($optional:ident: $newer:ident,)* }) => {

@@ -5,10 +5,11 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, Mutex};
 
 use hsa_sys::{Agent, Signal, SignalBlock, Span, Status};
+use rocspec_hooks::lock;
 use rustc_hash::FxHashMap;
 
 use super::runtime::Runtime;
-use super::{lock, session};
+use super::session;
 
 /// Idle signals of one sort. They are never destroyed: the runtime frees them all as it shuts down.
 pub struct Pool {

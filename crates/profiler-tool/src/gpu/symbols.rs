@@ -6,11 +6,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hsa_sys::{Executable, LoaderTable, Status, Symbol, info};
+use rocspec_hooks::lock;
 use rocspec_isa::{KernelDescriptor, Registers};
 use rocspec_record::{KernelSymbol, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lock;
 use super::runtime::Runtime;
 use super::session::{self, Session};
 use crate::recorder;

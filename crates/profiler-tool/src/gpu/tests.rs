@@ -6,10 +6,10 @@ use std::ptr::null_mut;
 use std::sync::Mutex;
 
 use hsa_sys::*;
+use rocspec_hooks::{Unsupported, lock};
 use rocspec_record::Domain::{self, Allocation, Copy, Hsa, Kernel};
 
-use super::tables::Unsupported;
-use super::{install, lock};
+use super::install;
 
 const GPU: Agent = Agent(7);
 const SLOTS: usize = 130;

@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use rocspec_hooks::lock;
 use rocspec_sim_exec::{Allocation, Allocations};
-
-use crate::sync::lock;
 
 /// On each side. Whole pages keep the alignment, and cost no host memory until they are touched.
 const RED_ZONE: u64 = 64 << 10;

@@ -11,13 +11,13 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use object::{Object, ObjectSymbol};
+use rocspec_hooks::lock;
 use rocspec_sim_exec::{Bug, Checker, Executor, KernelTraits, Observer};
 
 pub use self::heap::Heap;
 use self::journal::Journal;
 use crate::memory::Pinned;
 use crate::symbols::Kernel;
-use crate::sync::lock;
 
 const FOLDER_VARIABLE: &str = "ROCSPEC_SIM_CHECK";
 

@@ -52,8 +52,7 @@ impl Driver {
         on_halt: HaltHandler,
         notices: Option<PathBuf>,
     ) -> io::Result<Self> {
-        let arch = Arch::ALL.into_iter().find(|arch| arch.name() == topology.chip.name);
-        let arch = arch.ok_or_else(|| io::Error::other("its instruction set is unknown"))?;
+        let arch = topology.chip.name.parse::<Arch>().map_err(io::Error::other)?;
         let memory = Memory::new(topology.gpus as usize, topology.chip.vram_bytes)?;
         let events = Arc::new(Events::default());
         let gpu = |index| {

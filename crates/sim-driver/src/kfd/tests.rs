@@ -1,4 +1,6 @@
-use rocspec_devices::Chip;
+use std::collections::BTreeSet;
+
+use rocspec_devices::{CHIPS, Chip};
 use rocspec_sim_exec::Simd;
 
 use super::*;
@@ -138,4 +140,12 @@ fn malformed_requests_are_refused_with_a_reason() {
     assert_eq!(refusal(ask(&driver, Request::SetEvent, 0u32)).0, "no event has the id 0");
     assert_eq!(refusal(allocate(&driver, PAGE, 3)).0, "memory of kind 0x3 is not supported");
     assert!(!ask(&driver, Request::IpcExportHandle, 0u64).unwrap_err().is_routine());
+}
+
+/// `devices` and `isa` are both leaves, so neither can take its list from the other.
+#[test]
+fn the_modelled_chips_are_those_of_the_decoder() {
+    let modelled = CHIPS.iter().map(|chip| (chip.name, chip.wave_size));
+    let decoded = Arch::ALL.map(|arch| (arch.name(), arch.wave_size()));
+    assert_eq!(BTreeSet::from_iter(modelled), BTreeSet::from(decoded));
 }

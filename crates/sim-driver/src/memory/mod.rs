@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex};
 
+use rocspec_hooks::lock;
+
 pub use backing::{Backing, Extent};
 pub use space::{AddressSpace, BadAccess, Pinned};
-
-use crate::sync::lock;
 
 pub const PAGE: u64 = 4096;
 /// The GPU addresses that the runtime may use.

@@ -7,7 +7,7 @@ use std::sync::{Arc, MutexGuard, PoisonError, RwLock};
 use rocspec_sim_exec::Buffer;
 
 use super::{Allocation, MemoryError};
-use crate::sync::FairMutex;
+use crate::fair_mutex::FairMutex;
 
 /// An access that the GPU cannot make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

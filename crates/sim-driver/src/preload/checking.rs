@@ -5,10 +5,10 @@ use std::ffi::{c_char, c_void};
 use std::sync::OnceLock;
 
 use hsa_sys::info::{self, Attribute};
-use hsa_sys::{Agent, ApiTable, CodeObjectTable, Executable, LoaderTable, Pool, Status, slot};
+use hsa_sys::{Agent, CodeObjectTable, Executable, LoaderTable, Pool, Status, slot};
+use rocspec_hooks::{Tables, Unsupported};
 
 use super::ending;
-use super::hsa::replace;
 use crate::checking::Checking;
 
 /// What the table held before.
@@ -27,30 +27,22 @@ struct Wrapped {
 
 static WRAPPED: OnceLock<Wrapped> = OnceLock::new();
 
-/// # Safety
-/// `table` is the runtime's, of the known major versions, and nothing calls through it meanwhile.
-pub unsafe fn wrap(table: &ApiTable) {
-    let Some(checking) = Checking::active() else { return };
-    let (core, amd) = (table.core.cast::<u8>(), table.amd.cast());
-    // SAFETY: by the contract above.
-    let wrapped = unsafe {
-        Wrapped {
-            checking,
-            allocate: replace(amd, slot::PoolAllocate, allocate),
-            free: replace(amd, slot::PoolFree, free),
-            core_free: replace(core, slot::MemoryFree, core_free),
-            allow_access: replace(amd, slot::AllowAccess, allow_access),
-            lock: replace(amd, slot::MemoryLockToPool, lock),
-            unlock: replace(amd, slot::MemoryUnlock, unlock),
-            agent_info: replace(core, slot::AgentGetInfo, agent_info),
-            freeze: replace(core, slot::ExecutableFreeze, freeze),
-            extension: core
-                .add(slot::GetExtensionTable.position().offset())
-                .cast::<slot::GetExtensionTable>()
-                .read(),
-        }
+pub fn wrap(tables: &mut Tables) -> Result<(), Unsupported> {
+    let Some(checking) = Checking::active() else { return Ok(()) };
+    let wrapped = Wrapped {
+        checking,
+        allocate: tables.wrap(slot::PoolAllocate, allocate)?,
+        free: tables.wrap(slot::PoolFree, free)?,
+        core_free: tables.wrap(slot::MemoryFree, core_free)?,
+        allow_access: tables.wrap(slot::AllowAccess, allow_access)?,
+        lock: tables.wrap(slot::MemoryLockToPool, lock)?,
+        unlock: tables.wrap(slot::MemoryUnlock, unlock)?,
+        agent_info: tables.wrap(slot::AgentGetInfo, agent_info)?,
+        freeze: tables.wrap(slot::ExecutableFreeze, freeze)?,
+        extension: tables.get(slot::GetExtensionTable)?,
     };
     WRAPPED.get_or_init(|| wrapped);
+    Ok(())
 }
 
 pub fn runtime_stopped() {

@@ -10,11 +10,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use libc::{DIR, FILE, dirent};
+use rocspec_hooks::lock;
 
 use super::real::real;
 use super::{driver, ending, open_driver};
 use crate::kfd::{Code, Driver, Request};
-use crate::sync::lock;
 use crate::topology::{self, Topology};
 
 /// Sets `errno`, and returns `result`.

@@ -8,7 +8,8 @@ use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use hsa_sys::{ApiTable, Executable, Family, Signal, Slot, Status, TableVersion, slot};
+use hsa_sys::{ApiTable, Executable, Family, Signal, Status, slot};
+use rocspec_hooks::{Tables, Unsupported};
 
 use super::{driver, ending};
 
@@ -35,21 +36,9 @@ static TABLE: AtomicPtr<ApiTable> = AtomicPtr::new(ptr::null_mut());
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn OnLoad(table: *mut ApiTable, _: u64, _: u64, _: *const c_void) -> bool {
-    // SAFETY: the runtime passes its table, and calls nothing through it meanwhile. With these major
-    // versions the slots are where `hsa_sys` says.
-    unsafe {
-        let core = (*table).core;
-        if (*table).version.major != ApiTable::MAJOR || (*core).major != Family::MAJOR {
-            ending::refuse("this version of the HSA runtime is not supported");
-        }
-        let wrapped = Wrapped {
-            wait_relaxed: replace(core.cast(), slot::SignalWaitRelaxed, wait_relaxed),
-            wait_acquire: replace(core.cast(), slot::SignalWaitAcquire, wait_acquire),
-            store: replace(core.cast(), slot::SignalStore, store),
-            freeze: replace(core.cast(), slot::ExecutableFreeze, freeze),
-        };
-        WRAPPED.get_or_init(|| wrapped);
-        super::checking::wrap(&*table);
+    // SAFETY: the runtime passes its tables, and calls nothing through them meanwhile.
+    if let Err(reason) = unsafe { Tables::open(table) }.and_then(wrap) {
+        ending::refuse(format_args!("this version of the HSA runtime is not supported: {reason}"));
     }
     TABLE.store(table, Ordering::Release);
     ending::watch_exit();
@@ -67,23 +56,22 @@ extern "C" fn OnUnload() {
 /// # Safety
 /// The process has one thread.
 pub unsafe fn divert_all_calls(instead: extern "C" fn() -> !) {
-    // SAFETY: the runtime is up, and each table is a header followed by functions, of the size that it
-    // states. A function that reads no argument and never returns can stand for any other.
-    unsafe {
-        let Some(root) = TABLE.load(Ordering::Acquire).as_ref() else { return };
-        for table in [root.core, root.amd] {
-            let slots =
-                ((*table).bytes as usize - size_of::<TableVersion>()) / size_of_val(&instead);
-            std::slice::from_raw_parts_mut(table.add(1).cast(), slots).fill(instead);
-        }
+    // SAFETY: the table is null or that of a runtime that is up, and no other thread can use it.
+    if let Ok(mut tables) = unsafe { Tables::open(TABLE.load(Ordering::Acquire)) } {
+        tables.divert(Family::Core, instead);
+        tables.divert(Family::Amd, instead);
     }
 }
 
-/// # Safety
-/// `table` has `slot`, and nothing else uses it meanwhile.
-pub unsafe fn replace<F>(table: *mut u8, slot: Slot<F>, with: F) -> F {
-    // SAFETY: by the contract above.
-    unsafe { table.add(slot.position().offset()).cast::<F>().replace(with) }
+fn wrap(mut tables: Tables) -> Result<(), Unsupported> {
+    let wrapped = Wrapped {
+        wait_relaxed: tables.wrap(slot::SignalWaitRelaxed, wait::<false>)?,
+        wait_acquire: tables.wrap(slot::SignalWaitAcquire, wait::<true>)?,
+        store: tables.wrap(slot::SignalStore, store)?,
+        freeze: tables.wrap(slot::ExecutableFreeze, freeze)?,
+    };
+    WRAPPED.get_or_init(|| wrapped);
+    super::checking::wrap(&mut tables)
 }
 
 fn wrapped() -> &'static Wrapped {
@@ -96,8 +84,8 @@ fn wake_gpu() {
     }
 }
 
-// HIP asks to spin while it waits, which would take a core from the interpreter.
-unsafe extern "C" fn wait_relaxed(
+/// HIP asks to spin while it waits, which would take a core from the interpreter.
+unsafe extern "C" fn wait<const ACQUIRE: bool>(
     signal: Signal,
     condition: u32,
     value: i64,
@@ -105,20 +93,9 @@ unsafe extern "C" fn wait_relaxed(
     _: u32,
 ) -> i64 {
     wake_gpu();
+    let wait = if ACQUIRE { wrapped().wait_acquire } else { wrapped().wait_relaxed };
     // SAFETY: the call is passed on, with another valid wait state.
-    unsafe { (wrapped().wait_relaxed)(signal, condition, value, timeout, WAIT_BLOCKED) }
-}
-
-unsafe extern "C" fn wait_acquire(
-    signal: Signal,
-    condition: u32,
-    value: i64,
-    timeout: u64,
-    _: u32,
-) -> i64 {
-    wake_gpu();
-    // SAFETY: the call is passed on, with another valid wait state.
-    unsafe { (wrapped().wait_acquire)(signal, condition, value, timeout, WAIT_BLOCKED) }
+    unsafe { wait(signal, condition, value, timeout, WAIT_BLOCKED) }
 }
 
 /// This is how a doorbell is rung.

@@ -7,9 +7,10 @@ use std::mem::MaybeUninit;
 use std::slice;
 use std::sync::Mutex;
 
+use rocspec_hooks::lock;
+
 use super::real::real;
 use super::{device_target, refuse_foreign_code};
-use crate::sync::lock;
 use crate::target::Target;
 
 const LIBOMPTARGET: &CStr = c"libomptarget.so.19.1";

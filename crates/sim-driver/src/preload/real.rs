@@ -3,25 +3,12 @@
 //! Other libraries call us before our initialisers could run, and from signal handlers and their own
 //! start-up code, so a look-up is lazy, takes no lock of ours and allocates nothing.
 
-use std::ffi::{CStr, c_char, c_void};
-use std::ptr;
+use std::ffi::{CStr, c_void};
 use std::sync::atomic::{AtomicPtr, Ordering};
 
+use rocspec_hooks::dlsym;
+
 use super::ending;
-
-pub type Dlsym = unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void;
-
-/// The `dlsym` that ours hides: the C library's, or the profiler's, which passes calls on.
-pub fn dlsym() -> Dlsym {
-    static FOUND: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
-    // SAFETY: the names are C strings. Every glibc for x86-64 has this version of `dlsym`.
-    let find = || unsafe {
-        let glibc = libc::dlvsym(libc::RTLD_NEXT, c"dlsym".as_ptr(), c"GLIBC_2.2.5".as_ptr());
-        std::mem::transmute::<*mut c_void, Dlsym>(glibc)(libc::RTLD_NEXT, c"dlsym".as_ptr())
-    };
-    // SAFETY: that is the type of `dlsym`.
-    unsafe { std::mem::transmute::<*mut c_void, Dlsym>(cached(&FOUND, c"dlsym", find)) }
-}
 
 /// The definition of `name` that follows ours, or else the one in the loaded library `soname`:
 /// a runtime that Python opened is outside the global scope.
@@ -29,10 +16,10 @@ pub fn find(name: &CStr, soname: Option<&CStr>) -> *mut c_void {
     // SAFETY: the names are C strings, and `RTLD_NOLOAD` runs no code. The handle is never closed,
     // which keeps the function in place.
     unsafe {
-        let next = dlsym()(libc::RTLD_NEXT, name.as_ptr());
+        let next = dlsym::next()(libc::RTLD_NEXT, name.as_ptr());
         let Some(soname) = soname.filter(|_| next.is_null()) else { return next };
         let library = libc::dlopen(soname.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
-        if library.is_null() { library } else { dlsym()(library, name.as_ptr()) }
+        if library.is_null() { library } else { dlsym::next()(library, name.as_ptr()) }
     }
 }
 

@@ -6,13 +6,13 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::mem::MaybeUninit;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
+use rocspec_hooks::{lock, without_signals};
 use rocspec_isa::Arch;
 use rocspec_sim_exec::{Buffer, Device, Executor, Simd};
 
@@ -20,8 +20,8 @@ use super::{Format, Halt, Queue, Ring, RingError, Step, Units};
 use crate::checking::Checking;
 use crate::clock;
 use crate::events::Events;
+use crate::fair_mutex::FairMutex;
 use crate::memory::AddressSpace;
-use crate::sync::{FairMutex, lock};
 
 /// As many as the doorbell page has room for.
 const MAX_QUEUES: u32 = 1024;
@@ -202,18 +202,4 @@ fn reset_thread_state() {
         libc::prctl(libc::PR_SET_TIMERSLACK, TIMER_SLACK_NS);
         std::arch::asm!("ldmxcsr [{}]", in(reg) &DEFAULT_MXCSR, options(nostack, readonly));
     }
-}
-
-/// Runs `spawn` with signals blocked, so that the new thread takes none that is meant for the program.
-fn without_signals<T>(spawn: impl FnOnce() -> T) -> T {
-    let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: `sigfillset` and `pthread_sigmask` fill each set before it is read.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
-    }
-    let spawned = spawn();
-    // SAFETY: `before` was filled above.
-    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut()) };
-    spawned
 }

@@ -8,9 +8,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use hip_sys::api::Function;
 use hip_sys::tracer::{CallData, FIRST_ARGUMENT};
+use rocspec_hooks::lock;
 
 use super::arguments::at;
-use crate::gpu::lock;
 
 /// The value of `hipStreamLegacy`, another name for the default stream.
 const LEGACY: u64 = 1;

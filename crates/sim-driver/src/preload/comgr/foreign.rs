@@ -7,9 +7,10 @@
 
 use std::sync::Mutex;
 
+use rocspec_hooks::lock;
+
 use super::api::{self, CodeObjectQuery, Data, SUCCESS, Status};
 use crate::preload::{device_target, refuse_foreign_code};
-use crate::sync::lock;
 use crate::target::{Target, bundle_entries};
 
 /// As much of a fat binary as HIP shows to comgr.

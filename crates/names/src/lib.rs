@@ -1,4 +1,4 @@
-//! Readable names for kernels.
+//! Readable names for kernels, spelt alike in traces and in the software GPU's messages.
 
 /// The names of one kernel.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,7 +38,8 @@ fn enclosing_function(symbol: &str) -> Option<&str> {
     line.starts_with(|c: char| c.is_ascii_digit()).then_some(function)
 }
 
-fn demangle(symbol: &str) -> Option<String> {
+/// As `c++filt` prints it. `None` for what is not a mangled C++ name.
+pub fn demangle(symbol: &str) -> Option<String> {
     // Without this check a C function named `f` would read as the type `float`.
     if !symbol.starts_with("_Z") {
         return None;

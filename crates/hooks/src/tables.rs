@@ -1,9 +1,10 @@
-//! Checked access to the runtime's function tables: no slot is touched past a table's stated size,
-//! and no table of an unknown version is touched at all.
+//! Checked access to the HSA runtime's function tables: no slot is touched past a table's stated
+//! size, and no table of an unknown version is touched at all.
 
 use hsa_sys::{ApiTable, Family, Position, Slot, TableVersion};
 
-/// Why a runtime cannot be traced.
+/// Why a runtime cannot be hooked.
+#[allow(missing_docs, reason = "the messages document the variants")]
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unsupported {
     #[error("its {table} has version {found}, and only {known} is known")]
@@ -21,6 +22,8 @@ pub struct Tables {
 }
 
 impl Tables {
+    /// Checks the versions and sizes of the tables.
+    ///
     /// # Safety
     /// `root` and the tables that it names are null or as large as they say, and nothing else
     /// uses them while the result lives.
@@ -62,6 +65,23 @@ impl Tables {
         if let Some(address) = self.address(slot.position()) {
             // SAFETY: the slot lies within its table, and `F` is its type.
             unsafe { address.cast::<F>().write(hook) }
+        }
+    }
+
+    /// Puts `hook` in a slot, and gives the function to which it is to pass its calls on.
+    pub fn wrap<F: Copy>(&mut self, slot: Slot<F>, hook: F) -> Result<F, Unsupported> {
+        let wrapped = self.get(slot)?;
+        self.replace(slot, hook);
+        Ok(wrapped)
+    }
+
+    /// Makes every call through one table a call to `instead`.
+    pub fn divert(&mut self, family: Family, instead: extern "C" fn() -> !) {
+        let first = self.table(family).wrapping_add(1).cast::<extern "C" fn() -> !>();
+        for index in 0..self.slots(family) {
+            // SAFETY: the slot lies within its table. A function that reads no argument and never
+            // returns can stand for any other.
+            unsafe { first.add(index).write(instead) }
         }
     }
 

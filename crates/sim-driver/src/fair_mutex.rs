@@ -1,11 +1,8 @@
-//! Locks that never panic, and one that a busy thread cannot keep to itself.
+//! A lock that a busy thread cannot keep to itself.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
-/// Locks `mutex`. A panic aborts the process, so poison carries no news.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use rocspec_hooks::lock;
 
 /// A mutex whose holder, locking it again at once, goes behind a thread that was waiting.
 #[derive(Default)]
