@@ -1,15 +1,10 @@
-//! Turns one expectation into checks: selects, splits into groups, and decides what is skipped.
+//! Turns one expectation into checks, and decides which of them are skipped.
 
-use rocspec_manifest::{
-    Claim, Expectation, Glob, Group, NumberCondition, Per, RelationKind, RowExpectation, Spanned,
-};
-use rocspec_trace::rows::{Kind, Rows, Value};
-use rustc_hash::FxHashMap;
+use rocspec_manifest::{Claim, Expectation, Glob, RowExpectation, Spanned};
+use rocspec_trace::rows::{Kind, Rows};
 
-use crate::assertion::{Part, Subject};
-use crate::relation::Targets;
-use crate::select::{Predicate, Selected};
-use crate::view::{EXAMPLES, View, quoted};
+use crate::groups::{Groups, group_name, may_be_empty};
+use crate::select::Selected;
 use crate::{Baseline, Check, Failure, Outcome};
 
 const SIMULATED: &str = "time on the software GPU is simulated";
@@ -72,7 +67,6 @@ fn check_rows(
     baseline: &mut Baseline<'_>,
 ) -> Vec<Check> {
     let selection = &expectation.selection;
-    let may_be_empty = expectation.count().is_some_and(NumberCondition::allows_zero);
     let found_rows = |outcome| {
         let wanted = expectation
             .count()
@@ -88,14 +82,14 @@ fn check_rows(
     let groups = if let Some(reason) = why_unavailable(expectation, rows) {
         Err(reason.to_owned())
     } else if let Some(reason) = untimed.filter(|_| expectation.selection_reads_time()) {
-        match Selected::by_name(selection, rows, may_be_empty) {
+        match Selected::by_name(selection, rows, may_be_empty(expectation)) {
             Err(failure) if selection.query.is_none() => {
                 return found_rows(Outcome::Failed(failure));
             }
             _ => Err(reason.to_owned()),
         }
     } else {
-        match Groups::new(expectation, rows, may_be_empty) {
+        match Groups::new(expectation, rows, untimed.is_some()) {
             Ok(groups) => Ok(groups),
             Err(failure) => return found_rows(Outcome::Failed(failure)),
         }
@@ -177,13 +171,6 @@ fn outcome(result: Result<(), Failure>) -> Outcome {
     result.map_or_else(Outcome::Failed, |()| Outcome::Held)
 }
 
-fn group_name(group: Group) -> &'static str {
-    match group {
-        Group::Field(field) => field.name,
-        Group::Inside => "range",
-    }
-}
-
 fn describe(expectation: &RowExpectation, claim: &Claim) -> String {
     let mut text = format!("{}: {claim}", expectation.selection);
     if let (Some(target), Claim::Count(_) | Claim::Aggregate { .. }) =
@@ -195,139 +182,4 @@ fn describe(expectation: &RowExpectation, claim: &Claim) -> String {
         text += &format!(", for each {}", group_name(per.value.group));
     }
     text
-}
-
-/// The selected rows, split by `per`; without it, as one group.
-struct Groups<'a> {
-    subject: Subject<'a>,
-    parts: Vec<Part>,
-}
-
-impl<'a> Groups<'a> {
-    fn new(
-        expectation: &'a RowExpectation,
-        rows: &'a Rows,
-        may_be_empty: bool,
-    ) -> Result<Self, Failure> {
-        let selected = Selected::new(&expectation.selection, rows, may_be_empty)?;
-        let divisor = match &expectation.ratio_to {
-            Some(target) if target.reads_time() && why_untimed(expectation, rows).is_some() => {
-                Some(Selected::by_name(target, rows, false)?)
-            }
-            Some(target) => Some(Selected::target(target, rows)?),
-            None => None,
-        };
-        let subject = Subject {
-            expectation,
-            rows,
-            view: selected.view,
-            divisor: divisor.as_ref().map(|one| one.view),
-        };
-        let parts = match &expectation.per {
-            Some(per) => split(per.value.group, &selected, divisor.as_ref())?,
-            None => {
-                let divisor = divisor.map(|divisor| divisor.rows).unwrap_or_default();
-                vec![Part { label: String::new(), rows: selected.rows, divisor }]
-            }
-        };
-        Ok(Self { subject, parts })
-    }
-
-    fn check_count(&self, per: &Per, baseline: &mut Baseline<'_>) -> Result<(), Failure> {
-        let figure = format!("groups by {}", group_name(per.group));
-        let key = || format!("{}: {figure}", self.subject.expectation.selection);
-        crate::assertion::compare(&per.count, self.parts.len() as f64, baseline, key, |stored| {
-            let labels = self.parts.iter().take(EXAMPLES).map(|part| part.label.clone());
-            Failure::with_details(
-                format!("{} {figure}{stored}", self.parts.len()),
-                labels.collect(),
-            )
-        })
-    }
-
-    fn check_claim(&self, claim: &'a Claim, baseline: &mut Baseline<'_>) -> Result<(), Failure> {
-        let mut failures = self.subject.check(claim, &self.parts, baseline)?;
-        let failed = failures.len();
-        if self.subject.expectation.per.is_none() || failed == 0 {
-            return failures.pop().map_or(Ok(()), |(_, failure)| Err(failure));
-        }
-        let (first, failure) = &mut failures[0];
-        let mut whole = Failure::new(format!("{failed} of {} groups differ", self.parts.len()));
-        whole.at_fault = std::mem::take(&mut failure.at_fault);
-        if whole.at_fault.is_empty() {
-            whole = whole.blaming(&self.subject.view, first.rows.iter().copied());
-        }
-        let lines = failures.into_iter().take(EXAMPLES).flat_map(|(part, failure)| {
-            let details = failure.details.into_iter().take(1).map(|line| format!("  {line}"));
-            [format!("{}: {}", part.label, failure.found)].into_iter().chain(details)
-        });
-        Err(Failure { details: lines.collect(), ..whole })
-    }
-}
-
-fn split(
-    group: Group,
-    selected: &Selected<'_>,
-    divisor: Option<&Selected<'_>>,
-) -> Result<Vec<Part>, Failure> {
-    let inside = selected.predicates.iter().find_map(|predicate| match predicate {
-        Predicate::Relation(targets) if targets.kind() == RelationKind::Inside => Some(&**targets),
-        _ => None,
-    });
-    let key_of = |view: &View<'_>, column, inside: Option<&Targets<'_>>, row| match group {
-        Group::Field(_) => view.get(row, column),
-        Group::Inside => {
-            inside.and_then(|targets| targets.holder(row)).map_or(Value::Missing, Value::Int)
-        }
-    };
-    let view = selected.view;
-    let column = view.column(group_name(group));
-    let mut parts: Vec<Part> = Vec::new();
-    let mut positions = FxHashMap::default();
-    for &row in &selected.rows {
-        let key = key_of(&view, column, inside, row);
-        if key == Value::Missing {
-            return Err(Failure::new(format!(
-                "{} has no {}",
-                view.describe(row),
-                group_name(group)
-            )));
-        }
-        let position = *positions.entry(key).or_insert_with(|| {
-            parts.push(Part {
-                label: label(group, &view, key, parts.len()),
-                rows: Vec::new(),
-                divisor: Vec::new(),
-            });
-            parts.len() - 1
-        });
-        parts[position].rows.push(row);
-    }
-    if let Some(divisor) = divisor {
-        let inside = inside.map(|targets| targets.for_table(divisor.view)).transpose()?;
-        let column = divisor.view.column(group_name(group));
-        for &row in &divisor.rows {
-            if let Some(&position) =
-                positions.get(&key_of(&divisor.view, column, inside.as_ref(), row))
-            {
-                parts[position].divisor.push(row);
-            }
-        }
-    }
-    Ok(parts)
-}
-
-/// Baselines are stored by label, so ids that differ from run to run give way to their order.
-fn label(group: Group, view: &View<'_>, key: Value, position: usize) -> String {
-    match (group, key) {
-        (Group::Field(field), Value::Text(text)) => {
-            format!("{} {}", field.name, quoted(view.texts.get(text)))
-        }
-        (Group::Field(field), _)
-            if !matches!(field.name, "process" | "thread" | "parent" | "call") =>
-        {
-            format!("{} {}", field.name, view.show(key, field.unit))
-        }
-        _ => format!("{} #{}", group_name(group), position + 1),
-    }
 }

@@ -33,6 +33,7 @@ mod assertion;
 mod baseline;
 mod cursor;
 mod expectation;
+mod groups;
 mod invariants;
 mod relation;
 mod select;
@@ -67,6 +68,24 @@ pub enum Outcome {
     Failed(Failure),
     /// It could not be made, for this reason.
     Skipped(String),
+}
+
+impl Outcome {
+    /// Why it does not hold, if it failed.
+    pub fn failure(&self) -> Option<&Failure> {
+        match self {
+            Self::Failed(failure) => Some(failure),
+            _ => None,
+        }
+    }
+
+    /// Why it could not be made, if it was skipped.
+    pub fn skip_reason(&self) -> Option<&str> {
+        match self {
+            Self::Skipped(reason) => Some(reason),
+            _ => None,
+        }
+    }
 }
 
 /// Why a check does not hold.

@@ -1,11 +1,11 @@
 //! Expectations: a selection of rows, and what must be true of it.
 
+mod needs;
 mod parse;
 mod selection;
+mod words;
 
 pub(crate) use selection::selectors;
-
-use std::fmt;
 
 use rocspec_trace::rows::{Field, Kind};
 use rocspec_trace::sql::Derived;
@@ -162,89 +162,7 @@ pub enum Group {
     Inside,
 }
 
-impl Expectation {
-    /// Calls `visit` with every selection in it, the targets of relations included.
-    pub fn visit_selections<'a>(&'a self, visit: &mut impl FnMut(&'a Selection)) {
-        match self {
-            Self::Any(any) => any.value.iter().for_each(|one| one.visit_selections(visit)),
-            Self::Rows(rows) => rows.visit_selections(visit),
-        }
-    }
-
-    /// Whether any of its checks depends on how long something took.
-    pub fn reads_time(&self) -> bool {
-        match self {
-            Self::Any(any) => any.value.iter().any(Self::reads_time),
-            Self::Rows(rows) => {
-                rows.selection_reads_time()
-                    || rows
-                        .assertions
-                        .iter()
-                        .any(|assertion| rows.claim_reads_time(&assertion.value))
-            }
-        }
-    }
-
-    /// The same, leaving out what reads only rows of `kind`.
-    pub fn reads_time_outside(&self, kind: &Kind) -> bool {
-        if let Self::Any(any) = self {
-            return any.value.iter().any(|one| one.reads_time_outside(kind));
-        }
-        let mut reads_others = false;
-        self.visit_selections(&mut |selection| {
-            reads_others |= selection.sources().iter().any(|source| *source != kind);
-        });
-        reads_others && self.reads_time()
-    }
-
-    /// Whether any of its checks compares with a stored figure.
-    pub fn uses_baseline(&self) -> bool {
-        let claim_does = |assertion: &Assertion| match &assertion.value {
-            Claim::Count(condition) | Claim::Aggregate { condition, .. } => {
-                condition.uses_baseline()
-            }
-            Claim::Each(filter) => filter.uses_baseline(),
-            Claim::Sequence(sequence) => matches!(sequence, Sequence::Baseline),
-        };
-        match self {
-            Self::Any(any) => any.value.iter().any(Self::uses_baseline),
-            Self::Rows(rows) => {
-                rows.per.iter().any(|per| per.value.count.uses_baseline())
-                    || rows.assertions.iter().any(claim_does)
-            }
-        }
-    }
-}
-
 impl RowExpectation {
-    /// Calls `visit` with its selection and with every target.
-    pub fn visit_selections<'a>(&'a self, visit: &mut impl FnMut(&'a Selection)) {
-        self.selection.visit(visit);
-        self.ratio_to.iter().for_each(|target| target.visit(visit));
-        for assertion in &self.assertions {
-            if let Claim::Each(filter) = &assertion.value {
-                filter.visit_targets(visit);
-            }
-        }
-    }
-
-    /// Whether time decides which rows are selected, or how they are grouped.
-    pub fn selection_reads_time(&self) -> bool {
-        let group = self.per.as_ref().map(|per| per.value.group);
-        self.selection.reads_time() || matches!(group, Some(Group::Field(field)) if is_time(field))
-    }
-
-    /// Whether `claim`, one of this expectation's, depends on how long something took.
-    pub fn claim_reads_time(&self, claim: &Claim) -> bool {
-        let divisor_does = self.ratio_to.as_ref().is_some_and(Selection::reads_time);
-        match claim {
-            Claim::Count(_) => divisor_does,
-            Claim::Aggregate { field, .. } => divisor_does || is_time(field),
-            Claim::Each(filter) => filter.reads_time(),
-            Claim::Sequence(_) => false,
-        }
-    }
-
     /// The condition of `count`.
     pub fn count(&self) -> Option<&NumberCondition> {
         self.assertions.iter().find_map(|assertion| match &assertion.value {
@@ -255,25 +173,6 @@ impl RowExpectation {
 }
 
 impl Selection {
-    fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Selection)) {
-        visit(self);
-        self.filter.iter().for_each(|filter| filter.visit_targets(visit));
-    }
-
-    /// Whether time decides which rows it picks.
-    pub fn reads_time(&self) -> bool {
-        self.query.is_some_and(|derived| derived.query.reads_time())
-            || self.filter.iter().any(Filter::reads_time)
-    }
-
-    /// The kinds of row that a run must collect for it.
-    pub fn sources(&self) -> Vec<&'static Kind> {
-        match self.query {
-            Some(derived) => derived.query.reads().iter().map(|read| read.kind).collect(),
-            None => vec![self.kind],
-        }
-    }
-
     /// The relation `where.inside`.
     pub fn inside(&self) -> Option<&Relation> {
         self.filter.iter().find_map(|filter| match filter {
@@ -283,41 +182,6 @@ impl Selection {
             _ => None,
         })
     }
-}
-
-impl Filter {
-    /// Calls `visit` with the target of each relation in it.
-    pub fn visit_targets<'a>(&'a self, visit: &mut impl FnMut(&'a Selection)) {
-        match self {
-            Self::Field(_) => {}
-            Self::Relation(relation) => relation.target.visit(visit),
-            Self::Not(filters) => filters.iter().for_each(|filter| filter.visit_targets(visit)),
-        }
-    }
-
-    fn reads_time(&self) -> bool {
-        match self {
-            Self::Field(condition) => is_time(condition.field),
-            Self::Relation(relation) => {
-                relation.kind == RelationKind::Overlaps
-                    || relation.target.reads_time()
-                    || relation.same.iter().any(|field| is_time(field))
-            }
-            Self::Not(filters) => filters.iter().any(Self::reads_time),
-        }
-    }
-
-    fn uses_baseline(&self) -> bool {
-        match self {
-            Self::Field(field) => field.condition.uses_baseline(),
-            Self::Relation(_) => false,
-            Self::Not(filters) => filters.iter().any(Self::uses_baseline),
-        }
-    }
-}
-
-fn is_time(field: &Field) -> bool {
-    field.reads_time()
 }
 
 impl RelationKind {
@@ -348,73 +212,5 @@ impl Aggregate {
             "median" => Self::Percentile(50),
             _ => Self::Percentile((1..=99).find(|rank| key == format!("p{rank}"))?),
         })
-    }
-}
-
-impl fmt::Display for Aggregate {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Sum => formatter.write_str("sum"),
-            Self::Min => formatter.write_str("min"),
-            Self::Max => formatter.write_str("max"),
-            Self::Mean => formatter.write_str("mean"),
-            Self::Percentile(50) => formatter.write_str("median"),
-            Self::Percentile(rank) => write!(formatter, "p{rank}"),
-        }
-    }
-}
-
-fn joined(items: &[impl fmt::Display], separator: &str) -> String {
-    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
-}
-
-impl fmt::Display for Selection {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.query {
-            Some(derived) => {
-                let words: Vec<_> = derived.text().split_whitespace().collect();
-                write!(formatter, "sql {:?}", words.join(" "))?;
-            }
-            None => write!(formatter, "{} {}", self.kind.name, joined(&self.names, " or "))?,
-        }
-        if !self.filter.is_empty() {
-            write!(formatter, " where {}", joined(&self.filter, " and "))?;
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for Filter {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Field(field) => write!(formatter, "{} {}", field.field.name, field.condition),
-            Self::Not(filters) => write!(formatter, "not ({})", joined(filters, " and ")),
-            Self::Relation(relation) => {
-                write!(formatter, "{} ({})", relation.kind.key(), relation.target)?;
-                for field in &relation.same {
-                    write!(formatter, " of the same {}", field.name)?;
-                }
-                relation
-                    .share
-                    .iter()
-                    .try_for_each(|share| write!(formatter, " for a share {share}"))
-            }
-        }
-    }
-}
-
-impl fmt::Display for Claim {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Count(count) => write!(formatter, "count {count}"),
-            Self::Each(filter) => write!(formatter, "each {filter}"),
-            Self::Aggregate { function, field, condition } => {
-                write!(formatter, "{function} of {} {condition}", field.name)
-            }
-            Self::Sequence(Sequence::Baseline) => formatter.write_str("the stored sequence"),
-            Self::Sequence(Sequence::Globs(globs)) => {
-                write!(formatter, "the sequence {}", joined(globs, ", "))
-            }
-        }
     }
 }
