@@ -11,6 +11,7 @@ use rocspec_manifest::Case;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{CaseError, Doing};
+use crate::stored;
 
 const SCHEMA: u32 = 1;
 
@@ -36,23 +37,12 @@ fn device_of(case: &Case) -> String {
 }
 
 fn read(path: &Path) -> Result<Baselines, CaseError> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        schema: u32,
-    }
     let text = match fs::read_to_string(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Baselines::default()),
         text => text.doing(|| format!("read {}", path.display()))?,
     };
-    let text = text.trim_start_matches('\u{feff}');
-    let wrong =
-        |cause: &dyn std::fmt::Display| CaseError::new(format!("{}: {cause}", path.display()));
-    match serde_json::from_str(text).map_err(|error| wrong(&error))? {
-        Versioned { schema: SCHEMA } => serde_json::from_str(text).map_err(|error| wrong(&error)),
-        Versioned { schema } => {
-            Err(wrong(&format!("it has schema {schema}, but this rocspec reads {SCHEMA}")))
-        }
-    }
+    stored::parse(&text, SCHEMA)
+        .map_err(|cause| CaseError::new(format!("{}: {cause}", path.display())))
 }
 
 /// The stored figures of `case` on its GPU, which may be none.

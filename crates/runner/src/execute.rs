@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use rocspec_check::{Baseline, Check, Figures, Outcome};
+use rocspec_check::{Baseline, Check, Figures, check};
 use rocspec_manifest::{Case, Expectation, Folders, Plan, Span, Workload};
-use rocspec_trace::rows::kinds;
+use rocspec_trace::rows::{Rows, kinds};
 
 use crate::cards::{Need, Pool};
 use crate::collect::Collected;
@@ -18,7 +18,7 @@ use crate::runtime::Runtime;
 use crate::scratch::Scratch;
 use crate::tail::tail;
 use crate::workload::Job;
-use crate::{Options, baselines, checking, nvidia, readings, verdict};
+use crate::{Options, baselines, checking, nvidia, readings, rerun, verdict};
 
 /// What the cases of a run share.
 pub(crate) struct Executor {
@@ -109,51 +109,53 @@ impl Executor {
         collected.run_queries(&plan)?;
         let mut checks = Vec::from_iter(ending);
         checks.append(&mut collected.faults);
-        if self.options.check || plan.check.is_some() {
+        if self.looks_for_bugs(&plan) {
             checks.extend(checking::checks(runtime, &scratch.findings(), case, &plan)?);
         }
-        if self.options.save_baseline {
-            let has_failed = |check: &Check| matches!(check.outcome, Outcome::Failed(_));
-            let (ended_well, mut figures) = (!checks.iter().any(has_failed), Figures::new());
-            checks.extend(rocspec_check::check(
-                &plan.expect,
-                &collected.rows,
-                &mut Baseline::Save(&mut figures),
-            ));
-            let trace_is_sound = checks.iter().all(|check| check.span.is_some());
-            if ended_well && trace_is_sound && !figures.is_empty() {
-                baselines::save(case, figures)?;
-            }
-        } else {
-            let is_needed = plan.expect.iter().any(Expectation::uses_baseline);
-            let figures = if is_needed { baselines::load(case)? } else { Figures::new() };
-            checks.extend(rocspec_check::check(
-                &plan.expect,
-                &collected.rows,
-                &mut Baseline::Compare(&figures),
-            ));
-        }
+        self.check_expectations(case, &plan, &collected.rows, &mut checks)?;
 
         let (status, reason) =
             verdict::judge(&mut checks, plan.xfail.as_ref(), self.options.strict);
         let evidence = (status == Status::Failed).then(|| {
-            let notes = collected.notes;
-            if let Workload::Recording(paths) = &plan.workload.value {
-                return Evidence { notes, trace: paths.first().cloned(), ..Evidence::default() };
-            }
-            if runtime.is_none() {
-                return Evidence { notes, ..Evidence::default() };
-            }
-            scratch.keep();
-            Evidence {
-                stdout: tail(&scratch.stream(&kinds::STDOUT)),
-                stderr: tail(&scratch.stream(&kinds::STDERR)),
-                notes,
-                folder: Some(scratch.path().to_owned()),
-                trace: Some(scratch.trace()).filter(|trace| trace.exists()),
-            }
+            let evidence = match (&plan.workload.value, runtime) {
+                (Workload::Recording(paths), _) => {
+                    Evidence { trace: paths.first().cloned(), ..Evidence::default() }
+                }
+                (_, None) => Evidence::default(),
+                (_, Some(_)) => keep_output(&mut scratch),
+            };
+            Evidence { notes: collected.notes, ..evidence }
         });
         Ok(Attempt { status, reason, span: None, checks, evidence })
+    }
+
+    /// Whether the software GPU's checking mode is asked for.
+    fn looks_for_bugs(&self, plan: &Plan) -> bool {
+        self.options.check || plan.check.is_some()
+    }
+
+    /// Adds to the `checks` of the run itself. Only a sound run gives a baseline.
+    fn check_expectations(
+        &self,
+        case: &Case,
+        plan: &Plan,
+        rows: &Rows,
+        checks: &mut Vec<Check>,
+    ) -> Result<(), CaseError> {
+        if !self.options.save_baseline {
+            let is_needed = plan.expect.iter().any(Expectation::uses_baseline);
+            let figures = if is_needed { baselines::load(case)? } else { Figures::new() };
+            checks.extend(check(&plan.expect, rows, &mut Baseline::Compare(&figures)));
+            return Ok(());
+        }
+        let ended_well = checks.iter().all(|check| check.outcome.failure().is_none());
+        let mut figures = Figures::new();
+        checks.extend(check(&plan.expect, rows, &mut Baseline::Save(&mut figures)));
+        let trace_is_sound = checks.iter().all(|check| check.span.is_some());
+        if ended_well && trace_is_sound && !figures.is_empty() {
+            baselines::save(case, figures)?;
+        }
+        Ok(())
     }
 
     fn run_workload(
@@ -181,9 +183,8 @@ impl Executor {
         if let Some(default) = &self.options.launcher {
             plan.launcher.get_or_insert_with(|| default.0.clone());
         }
-        let is_checked = self.options.check || plan.check.is_some();
         let checked = match runtime {
-            Runtime::Rocm(launcher) if is_checked && runtime.is_simulated() => {
+            Runtime::Rocm(launcher) if self.looks_for_bugs(&plan) && runtime.is_simulated() => {
                 Some(Runtime::Rocm(Box::new(checking::prepare(launcher, &scratch.findings())?)))
             }
             _ => None,
@@ -230,29 +231,18 @@ impl Executor {
             attempts,
             checks: attempt.checks.into_iter().map(located).collect(),
             evidence: attempt.evidence,
-            rerun: self.rerun_command(case),
+            rerun: rerun::command(&self.options, case),
         }
-    }
-
-    fn rerun_command(&self, case: &Case) -> String {
-        let (options, machine) = (&self.options, case.machine());
-        let mut words = vec!["rocspec".to_owned(), "test".to_owned()];
-        for manifest in options.suite.paths() {
-            words.extend(["--manifest".to_owned(), manifest.display().to_string()]);
-        }
-        words.extend(["--backend", &machine.backend, "--arch", &machine.arch].map(String::from));
-        words.extend(options.suite.gpus.map(|count| format!("--gpus={count}")));
-        if let Some(launcher) = &options.launcher {
-            words.extend(["--launcher".to_owned(), quoted(&launcher.0)]);
-        }
-        words.extend(options.strict.then(|| "--strict".to_owned()));
-        words.extend(options.check.then(|| "--check".to_owned()));
-        words.extend(case.skip_reason().map(|_| "--ignored".to_owned()));
-        words.extend(["--exact", case.name()].map(String::from));
-        quoted(&words)
     }
 }
 
-fn quoted(words: &[String]) -> String {
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+fn keep_output(scratch: &mut Scratch) -> Evidence {
+    scratch.keep();
+    Evidence {
+        stdout: tail(&scratch.stream(&kinds::STDOUT)),
+        stderr: tail(&scratch.stream(&kinds::STDERR)),
+        notes: Vec::new(),
+        folder: Some(scratch.path().to_owned()),
+        trace: Some(scratch.trace()).filter(|trace| trace.exists()),
+    }
 }

@@ -199,6 +199,7 @@ fn compile(
     launcher: &Launcher,
 ) -> Result<PathBuf, CaseError> {
     let request = BuildRequest {
+        // The two are alike, but `manifest` may not depend on a crate that starts processes.
         language: match language {
             Language::Hip => rocspec_launch::Language::Hip,
             Language::OpenMp => rocspec_launch::Language::OpenMp,

@@ -3,8 +3,8 @@
 //! Every report is made from these events. [`Results`] is a stored format: add fields with
 //! defaults, and rename none.
 
-use std::io;
 use std::path::PathBuf;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +72,13 @@ pub struct Shard {
     pub index: usize,
     /// How many parts there are.
     pub total: usize,
+}
+
+/// As `--shard` takes it.
+impl fmt::Display for Shard {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}/{}", self.index, self.total)
+    }
 }
 
 /// What came of one case.

@@ -12,11 +12,8 @@ pub(crate) fn judge(
     xfail: Option<&ExpectedFailure>,
     strict: bool,
 ) -> (Status, Option<String>) {
-    let reasons = checks.iter().filter_map(|check| match &check.outcome {
-        Outcome::Skipped(reason) => Some(reason.clone()),
-        _ => None,
-    });
-    let reasons: Vec<_> = reasons.collect();
+    let reasons = checks.iter().filter_map(|check| check.outcome.skip_reason());
+    let reasons: Vec<_> = reasons.map(str::to_owned).collect();
     if strict && !reasons.is_empty() {
         for check in checks {
             if let Outcome::Skipped(reason) = &check.outcome {
@@ -50,10 +47,7 @@ pub(crate) fn judge(
 }
 
 fn failures(checks: &[Check]) -> impl Iterator<Item = (&Check, &Failure)> {
-    checks.iter().filter_map(|check| match &check.outcome {
-        Outcome::Failed(failure) => Some((check, failure)),
-        _ => None,
-    })
+    checks.iter().filter_map(|check| Some((check, check.outcome.failure()?)))
 }
 
 fn fails_as(checks: &[Check], xfail: &ExpectedFailure) -> bool {

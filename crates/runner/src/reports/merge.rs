@@ -135,9 +135,9 @@ fn repeated_shard(split: &[&Part]) -> Option<String> {
     let mut seen = HashMap::new();
     let mut telling = split.iter().filter(|part| !uses_devices || !part.devices().is_empty());
     telling.find_map(|part| {
-        let Shard { index, total } = part.shard();
-        let earlier = seen.insert((index, part.devices()), &part.path)?;
-        let what = if total == 1 { "a run".to_owned() } else { format!("shard {index}/{total}") };
+        let shard = part.shard();
+        let earlier = seen.insert((shard.index, part.devices()), &part.path)?;
+        let what = if shard.total == 1 { "a run".to_owned() } else { format!("shard {shard}") };
         Some(format!("{what} is repeated: in {} and {}", earlier.display(), part.path.display()))
     })
 }
@@ -151,7 +151,7 @@ fn missing_shards(split: &[&Part]) -> Option<String> {
     let wanted = copies.values().copied().fold(backends.len(), usize::max);
     let mut missing = (1..=total)
         .filter(|index| total > 1 && copies.get(index).is_none_or(|&found| found < wanted))
-        .map(|index| format!("{index}/{total}"));
+        .map(|index| Shard { index, total }.to_string());
     let named: Vec<_> = missing.by_ref().take(MAX_NAMED).collect();
     let more = if missing.next().is_some() { " and more" } else { "" };
     let what = match named.as_slice() {

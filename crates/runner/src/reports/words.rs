@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rocspec_check::{Failure, Outcome};
+use rocspec_check::Failure;
 
 use crate::results::{CaseResult, CheckResult, Results, Status};
 
@@ -34,7 +34,7 @@ pub(super) fn headline(results: &Results) -> String {
     let counts: Vec<_> =
         counts.map(|(status, count)| format!("{count} {}", word(status))).collect();
     let counts = if counts.is_empty() { "no case".to_owned() } else { counts.join(", ") };
-    let shard = results.run.shard.map(|shard| format!(", shard {}/{}", shard.index, shard.total));
+    let shard = results.run.shard.map(|shard| format!(", shard {shard}"));
     format!("rocspec{}: {counts}", shard.unwrap_or_default())
 }
 
@@ -56,17 +56,11 @@ pub(super) fn urgency(status: Status) -> u8 {
 }
 
 pub(super) fn failures(case: &CaseResult) -> impl Iterator<Item = (&CheckResult, &Failure)> {
-    case.checks.iter().filter_map(|check| match &check.outcome {
-        Outcome::Failed(failure) => Some((check, failure)),
-        _ => None,
-    })
+    case.checks.iter().filter_map(|check| Some((check, check.outcome.failure()?)))
 }
 
 pub(super) fn skips(case: &CaseResult) -> impl Iterator<Item = (&CheckResult, &str)> {
-    case.checks.iter().filter_map(|check| match &check.outcome {
-        Outcome::Skipped(reason) => Some((check, &**reason)),
-        _ => None,
-    })
+    case.checks.iter().filter_map(|check| Some((check, check.outcome.skip_reason()?)))
 }
 
 /// Why a case did not simply pass, in a sentence.

@@ -34,7 +34,7 @@ struct Body<'a>(&'a Results);
 impl Display for Body<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let Results { run, seconds, cases, .. } = self.0;
-        let shard = run.shard.map(|shard| format!(", shard {}/{}", shard.index, shard.total));
+        let shard = run.shard.map(|shard| format!(", shard {shard}"));
         write!(out, "<h1>Test results{}</h1>\n<p class=\"tally\">", shard.unwrap_or_default())?;
         for (status, count) in words::tally(cases).into_iter().rev() {
             write!(

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 
 use rocspec_check::{Bar, Queued, Role, Timeline};
 use rocspec_report::markup::Html;
+use rocspec_report::plot::place;
 use rocspec_report::units::time;
 
 /// The share of the axis that is left free at each end, in percent.
@@ -60,7 +61,7 @@ impl<'a> Chart<'a> {
 
     /// In percent of a lane's width.
     fn position(&self, at: i64) -> f64 {
-        (MARGIN + (at as f64 - self.start) / self.length * (100.0 - 2.0 * MARGIN)).min(100.0)
+        place(at as f64 - self.start, [0.0, self.length], [MARGIN, 100.0 - MARGIN]).min(100.0)
     }
 
     fn label(&self, process: Option<i64>, lane: Lane) -> String {
