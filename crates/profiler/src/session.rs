@@ -42,7 +42,7 @@ impl Session {
             filter.hidden.insert(Domain::Marker);
         }
         let run = new_run(launcher, domains);
-        let domains = run.domains.iter().filter_map(|domain| domain.recorded());
+        let domains = run.domains.iter().copied().map(record::Domain::from);
         let mut recorded: record::Domains =
             domains.filter(|&domain| run.simulated || domain != record::Domain::Counter).collect();
         if lds_addresses && run.simulated {

@@ -25,6 +25,8 @@ pub mod join;
 pub mod log;
 pub mod model;
 pub mod rows;
+#[cfg(test)]
+mod samples;
 pub mod sql;
 pub mod stats;
 mod tabulate;

@@ -1,8 +1,9 @@
 use regex::Regex;
 
 use super::*;
-use crate::model::{Kernel, KernelSymbol, Marker, MarkerKind, Process, Span};
+use crate::model::{Kernel, KernelSymbol, MarkerKind, Process, Span};
 use crate::names::KernelName;
+use crate::samples;
 use crate::stats::{Statistics, Summary, Unit};
 
 const TILE: &str = "void ns::tile<float, 2>(float*)";
@@ -21,25 +22,14 @@ impl Source for Sample {
             let span = Span { start, end, closed: end > 0 };
             sink(&Event { thread, span, correlation: start, detail })
         };
-        let range = |text, depth| Detail::Marker(Marker { text, kind: MarkerKind::Push, depth });
+        let range = |text, depth| samples::marker(text, MarkerKind::Push, depth);
         emit(1, 20, 40, range("inner", 1))?;
         emit(1, 10, 0, range("outer", 0))?;
         for (dispatch, kernel, thread, launch) in
             [(4, 0, 1, 45), (1, 0, 1, 5), (2, 0, 1, 25), (3, 1, 2, 30)]
         {
-            let kernel = Kernel {
-                iteration: None,
-                symbol: &self.0.processes[process].kernels[kernel],
-                launch,
-                dispatch,
-                agent: 1,
-                queue: 1,
-                stream: 0,
-                grid: [1; 3],
-                workgroup: [1; 3],
-                lds: 0,
-                scratch: 0,
-            };
+            let symbol = &self.0.processes[process].kernels[kernel];
+            let kernel = Kernel { launch, ..samples::kernel(dispatch, symbol) };
             emit(thread, launch + 100, launch + 101, Detail::Kernel(kernel))?;
             emit(thread, 0, 1, Detail::Counter(Counter { name: "C", value: 1.0, kernel }))?;
         }

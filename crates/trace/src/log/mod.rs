@@ -67,22 +67,28 @@ impl Source for LogTrace {
     }
 }
 
+/// What the preloaded tool must record for a domain.
+impl From<Domain> for record::Domain {
+    fn from(domain: Domain) -> Self {
+        match domain {
+            Domain::Marker => Self::Marker,
+            Domain::Omp => Self::Omp,
+            Domain::HipRuntime => Self::Hip,
+            Domain::HipCompiler => Self::HipCompiler,
+            Domain::HsaCore | Domain::HsaAmd | Domain::HsaImage | Domain::HsaFinalizer => Self::Hsa,
+            Domain::Allocation | Domain::Scratch => Self::Allocation,
+            Domain::Kernel => Self::Kernel,
+            Domain::Copy => Self::Copy,
+            Domain::Counter => Self::Counter,
+        }
+    }
+}
+
 impl Domain {
-    /// What the preloaded tool must record for this domain, if it is one that the tool serves.
+    /// What the preloaded tool must record for this domain.
+    #[deprecated = "the tool serves every domain; use `into`"]
     pub fn recorded(self) -> Option<record::Domain> {
-        Some(match self {
-            Self::Marker => record::Domain::Marker,
-            Self::Omp => record::Domain::Omp,
-            Self::HipRuntime => record::Domain::Hip,
-            Self::HipCompiler => record::Domain::HipCompiler,
-            Self::HsaCore | Self::HsaAmd | Self::HsaImage | Self::HsaFinalizer => {
-                record::Domain::Hsa
-            }
-            Self::Allocation | Self::Scratch => record::Domain::Allocation,
-            Self::Kernel => record::Domain::Kernel,
-            Self::Copy => record::Domain::Copy,
-            Self::Counter => record::Domain::Counter,
-        })
+        Some(self.into())
     }
 }
 

@@ -118,7 +118,7 @@ impl Program {
             }
             Record::Name { target, id, name } => self.names.give(target, id, lossy(name), process),
             Record::Note { severity, domain, text } => {
-                let wanted = run.domains.iter().any(|wanted| wanted.recorded() == Some(domain));
+                let wanted = run.domains.iter().any(|&wanted| domain == wanted.into());
                 let note =
                     Note { text: lossy(text), records_missing: severity == Severity::Missing };
                 if wanted && !process.notes.contains(&note) {

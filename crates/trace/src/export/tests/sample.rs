@@ -1,7 +1,7 @@
 //! A trace with every kind of event, and with text and numbers that are hard to write.
 
 use crate::model::*;
-use crate::names::KernelName;
+use crate::samples::{kernel, marker, symbol};
 use crate::{Domain, Result};
 
 pub(super) struct Sample {
@@ -21,7 +21,6 @@ impl Sample {
             properties: [("grid_max_dim_y".into(), 65535), ("hive_id".into(), u64::MAX)].into(),
             ..Agent::default()
         };
-        let name = KernelName::new("_Z5saxpyPf");
         let process = Process {
             pid: 7,
             rank: Some(0),
@@ -29,7 +28,7 @@ impl Sample {
             threads: [(7, Thread::default()), (8, Thread { name: Some("worker".into()) })].into(),
             stream_names: [(2, "upload".into())].into(),
             agents: vec![agent(0, false, "cpu"), agent(1, true, "gfx942")],
-            kernels: vec![KernelSymbol { id: 3, name, vgprs: 8, accum_vgprs: 4, sgprs: 16 }],
+            kernels: vec![symbol("_Z5saxpyPf")],
             notes: vec![Note { text: AWKWARD.into(), records_missing: true }],
             ..Process::default()
         };
@@ -46,7 +45,6 @@ impl Source for Sample {
     }
 
     fn stream(&self, _: usize, sink: &mut Sink<'_>) -> Result<()> {
-        let marker = |text, kind, depth| Detail::Marker(Marker { text, kind, depth });
         for (correlation, &(ref text, [start, end])) in (1..).zip(&self.ranges) {
             let (span, detail) =
                 (Span { start, end, closed: true }, marker(text, MarkerKind::Push, 0));
@@ -63,21 +61,8 @@ impl Source for Sample {
             .push("ptr", Argument::Address(0xff00))
             .push("name", Argument::Text(b"\xff\""));
         let call = |domain, name, arguments| Detail::Call(Call { domain, name, arguments });
+        let renamed = &symbol("renamed");
         let symbol = &self.metadata.processes[0].kernels[0];
-        let renamed = &KernelSymbol { name: KernelName::new("renamed"), ..symbol.clone() };
-        let kernel = |dispatch, symbol| Kernel {
-            iteration: None,
-            symbol,
-            launch: 115,
-            dispatch,
-            agent: 1,
-            queue: 1,
-            stream: 2,
-            grid: [1024, 2, 1],
-            workgroup: [256, 1, 1],
-            lds: 512,
-            scratch: 32,
-        };
         let counter = |name, value, kernel| Detail::Counter(Counter { name, value, kernel });
         let copy = Detail::Copy(Copy {
             direction: Direction::HostToDevice,

@@ -7,10 +7,9 @@ use super::{lines, read};
 use crate::export::{self, Destination, Format};
 use crate::model::{
     Agent, Allocation, Argument, Arguments, ArgumentsBuf, Call, Copy, Counter, Detail, Direction,
-    Domain, Event, Kernel, KernelSymbol, Marker, MarkerKind, Metadata, Note, Operation, Process,
-    Sink, Source, Span,
+    Domain, Event, Kernel, MarkerKind, Metadata, Note, Operation, Process, Sink, Source, Span,
 };
-use crate::names::KernelName;
+use crate::samples::{self, marker};
 use crate::{Result, open, to_rows};
 
 const FORMATS: [Format; 3] = [Format::Csv, Format::Json, Format::Rocpd];
@@ -21,8 +20,6 @@ struct Scene(Metadata);
 impl Scene {
     fn new(processes: u32) -> Self {
         let agent = |node| Agent { node, is_gpu: node > 0, ..Agent::default() };
-        let name = KernelName::new("_Z4fillPfi.kd");
-        let symbol = KernelSymbol { id: 3, name, vgprs: 8, accum_vgprs: 4, sgprs: 16 };
         let process = |rank| Process {
             pid: 70 + rank,
             rank: Some(rank),
@@ -30,7 +27,7 @@ impl Scene {
             end: 900,
             threads: [7, 8].map(|thread| (thread, Default::default())).into(),
             agents: [0, 1, 2].map(agent).into(),
-            kernels: vec![symbol.clone()],
+            kernels: vec![samples::symbol("_Z4fillPfi.kd")],
             notes: vec![Note { text: "the log is cut off".into(), records_missing: true }],
             ..Process::default()
         };
@@ -67,21 +64,16 @@ impl Source for Scene {
 
     fn stream(&self, process: usize, sink: &mut Sink<'_>) -> Result<()> {
         let late = process as u64 * 1000;
-        let marker = |text, kind, depth| Detail::Marker(Marker { text, kind, depth });
         let call =
             |domain, name| Detail::Call(Call { domain, name, arguments: Arguments::default() });
         let kernel = |dispatch, launch: u64| Kernel {
-            iteration: None,
-            symbol: &self.0.processes[process].kernels[0],
             launch: launch + late,
-            dispatch,
             agent: 2,
-            queue: 1,
             stream: 4,
             grid: [128, 2, 3],
             workgroup: [64, 2, 1],
-            lds: 512,
             scratch: 16,
+            ..samples::kernel(dispatch, &self.0.processes[process].kernels[0])
         };
         let (direction, launch) = (Direction::DeviceToHost, 300 + late);
         let (source, destination, bytes) = (1, 0, Some(4096));
