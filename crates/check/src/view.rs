@@ -1,5 +1,6 @@
 //! One table, read through the fields that the language itself gives a meaning.
 
+use rocspec_report::units;
 use rocspec_trace::rows::{Kind, Placement, Rows, Table, Texts, Unit, Value};
 
 /// How many rows or names a failure lists.
@@ -117,7 +118,7 @@ pub(crate) fn quoted(text: &str) -> String {
 
 pub(crate) fn show_number(number: f64, unit: Unit) -> String {
     if matches!(unit, Unit::Nanoseconds | Unit::Microseconds) {
-        return rocspec_report::units::time(number);
+        return units::time(number);
     }
     // Sizes are usually compared exactly, so they are not rounded to a larger unit.
     let suffix = if unit == Unit::Bytes { " bytes" } else { "" };
@@ -128,7 +129,6 @@ pub(crate) fn show_number(number: f64, unit: Unit) -> String {
 pub(crate) fn rows_in_words(count: usize) -> String {
     match count {
         0 => "no row".to_owned(),
-        1 => "1 row".to_owned(),
-        _ => format!("{count} rows"),
+        _ => units::counted(count, "row"),
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 
 use miette::Diagnostic;
 use rocspec_manifest::Span;
+use rocspec_report::units::counted;
 use thiserror::Error;
 
 /// Why no case was run.
@@ -28,7 +29,7 @@ pub enum Error {
         present: String,
     },
     /// The filters left no case.
-    #[error("no test was selected, of {total} case{}", if *.total == 1 { "" } else { "s" })]
+    #[error("no test was selected, of {}", counted(.total, "case"))]
     #[diagnostic(help("`--list` without a filter shows their names"))]
     NothingSelected {
         /// How many cases there are.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use console::style;
 use indicatif::{ProgressBar, ProgressStyle};
 use libtest_mimic::ColorSetting;
+use rocspec_report::units::counted;
 
 use crate::results::{CaseResult, Event, Reporter, Status};
 use crate::text::Summary;
@@ -41,10 +42,7 @@ impl Reporter for Terminal {
         match *event {
             Event::RunStarted(run) => {
                 let count = run.case_count;
-                self.print(&format!(
-                    "\nrunning {count} test{}\n",
-                    if count == 1 { "" } else { "s" }
-                ))?;
+                self.print(&format!("\nrunning {}\n", counted(count, "test")))?;
                 self.progress.set_length(count as u64);
                 self.progress.enable_steady_tick(Duration::from_millis(500));
             }

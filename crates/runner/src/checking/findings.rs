@@ -5,6 +5,7 @@ use std::path::Path;
 use std::{fmt, fs, io};
 
 use rocspec_launch::Launcher;
+use rocspec_report::units::counted;
 
 use super::lines::{Lines, Origin};
 use crate::Error;
@@ -115,8 +116,7 @@ impl fmt::Display for Findings {
         }
         match reports.len() {
             0 => writeln!(f, "rocspec: checking found no bug"),
-            1 => writeln!(f, "rocspec: checking found 1 bug"),
-            count => writeln!(f, "rocspec: checking found {count} bugs"),
+            count => writeln!(f, "rocspec: checking found {}", counted(count, "bug")),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use regex::Regex;
+use rocspec_report::markup::on_one_line;
 use serde_json::{Value, json};
 
 use super::{Group, Statistics, Tally, scientific};
@@ -167,14 +168,6 @@ fn shortest(number: f64) -> String {
     }
     let digits = format!("{number:e}").find('e').unwrap_or(0);
     scientific(number, digits.saturating_sub("1.".len()))
-}
-
-fn on_one_line(name: &str) -> String {
-    let mut line = String::with_capacity(name.len());
-    for c in name.chars() {
-        if c.is_control() { line.extend(c.escape_default()) } else { line.push(c) }
-    }
-    line
 }
 
 impl Statistics {
