@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod check;
+mod completions;
 mod diff;
 mod doctor;
 mod init;
@@ -41,6 +42,7 @@ pub enum Command {
     Run(run::Run),
 
     Doctor(doctor::Doctor),
+    Completions(completions::Completions),
 
     #[command(name = rocspec_perf::sweep::WORKER_COMMAND, hide = true)]
     SweepWorker(rocspec_perf::sweep::Settings),
@@ -52,6 +54,7 @@ impl Command {
             Self::Bench(command) => command.run(),
             Self::Build(command) => command.run(),
             Self::Check(command) => command.run(),
+            Self::Completions(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Init(command) => command.run(),

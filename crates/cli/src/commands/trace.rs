@@ -34,7 +34,7 @@ impl Trace {
             eprintln!(
                 "rocspec: these are the software GPU's counters; `rocprofv3 -L` lists a card's"
             );
-            stored::print(|out| out.write_all(counters::listing().as_bytes()))?;
+            output::print(|out| out.write_all(counters::listing().as_bytes()))?;
             return Ok(ExitCode::SUCCESS);
         }
         let Some((program, arguments)) = self.words.split_first() else {

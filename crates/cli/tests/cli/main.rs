@@ -6,6 +6,7 @@ mod bad_machines;
 mod bench;
 mod build;
 mod checking;
+mod completions;
 mod counters;
 mod docs;
 mod doctor;
