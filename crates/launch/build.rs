@@ -2,6 +2,9 @@
 //!
 //! Stable Cargo cannot depend on a `cdylib`, so this runs Cargo again, always optimised. Its target
 //! folder lies beside the profiles' own, and so check, test and release builds share one result.
+//!
+//! Each bundle is laid out in `OUT_DIR` as it is unpacked. The wheel (`python/pyproject.toml`) and
+//! the archive (`cargo xtask dist`) take ROCTx's files from there.
 
 use std::collections::BTreeSet;
 use std::error::Error;
@@ -66,9 +69,7 @@ fn main() -> Result<()> {
         for (_, stem, name) in libraries {
             let sources = sources_of(&built.join(format!("{stem}.d")))?;
             watched.extend(sources.into_iter().filter(|source| !source.starts_with(&target_dir)));
-            // A copy, because another profile's build may replace the original before rustc reads it.
-            fs::copy(built.join(format!("{stem}.so")), out.join(stem))?;
-            files.push((name.to_string(), out.join(stem)));
+            files.push((name.to_string(), built.join(format!("{stem}.so"))));
         }
         Ok(files)
     };
@@ -78,9 +79,13 @@ fn main() -> Result<()> {
         watched.insert(workspace.join(folder));
     }
 
-    fs::write(out.join("preloads.rs"), bundle("preloads", preloads)?)?;
-    fs::write(out.join("roctx.rs"), bundle("roctx", roctx)?)?;
+    write_bundle(&out, "preloads", preloads)?;
+    write_bundle(&out, "roctx", roctx)?;
+    // In the wheel, a file keeps the path that it has in `OUT_DIR`.
+    fs::copy(out.join("roctx/python/roctx/_native.abi3.so"), out.join("_native.abi3.so"))?;
     for path in watched {
+        // Relative, so that a target folder which another checkout filled still follows this one.
+        let path = Path::new("../..").join(path.strip_prefix(workspace).unwrap_or(&path));
         println!("cargo::rerun-if-changed={}", path.display());
     }
     Ok(())
@@ -138,14 +143,24 @@ fn list_files(folder: &Path, name: &str, files: &mut Vec<(String, PathBuf)>) -> 
     Ok(())
 }
 
-/// The Rust expression for a `Bundle` of `files`, whose folder is named after their content.
-fn bundle(title: &str, mut files: Vec<(String, PathBuf)>) -> Result<String> {
+/// Copies `files` into the folder `title`, and writes the expression for their `Bundle` beside it.
+///
+/// Copies, because another profile's build may replace an original before rustc reads it.
+fn write_bundle(out: &Path, title: &str, mut files: Vec<(String, PathBuf)>) -> Result<()> {
+    let folder = out.join(title);
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
     files.sort();
     let (mut hasher, mut entries) = (blake3::Hasher::new(), String::new());
-    for (name, path) in files {
-        hasher.update(name.as_bytes()).update(blake3::hash(&fs::read(&path)?).as_bytes());
-        writeln!(entries, "({name:?}, include_bytes!({path:?})),")?;
+    for (name, original) in files {
+        let copy = folder.join(&name);
+        fs::create_dir_all(copy.parent().unwrap_or(&folder))?;
+        fs::copy(original, &copy)?;
+        hasher.update(name.as_bytes()).update(blake3::hash(&fs::read(&copy)?).as_bytes());
+        writeln!(entries, "({name:?}, include_bytes!({copy:?})),")?;
     }
     let digest = &hasher.finalize().to_hex()[..16];
-    Ok(format!("Bundle {{ folder: \"{title}-{digest}\", files: &[\n{entries}] }}"))
+    let bundle = format!("Bundle {{ folder: \"{title}-{digest}\", files: &[\n{entries}] }}");
+    Ok(fs::write(folder.with_extension("rs"), bundle)?)
 }
