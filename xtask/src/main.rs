@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds `rocspec` and runs it on this repository.
 
 mod bench;
+mod dist;
 mod matrix;
 mod soak;
 mod workspace;
@@ -26,6 +27,8 @@ enum Task {
         /// Only the groups whose names contain this
         filter: Option<String>,
     },
+    /// Pack rocspec, ROCTx and the files for shells, CMake and pkg-config; print the archive's path
+    Dist(dist::Dist),
     /// Print the jobs of CI as GitHub's matrix, in JSON
     Matrix(matrix::Matrix),
     /// Run the stream, graph and fork workloads many times at once, to find hangs and flakes
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Test { arguments } => rocspec_on_manifests("test", &arguments),
         Task::Bench { filter } => bench::run(&filter.unwrap_or_default()),
+        Task::Dist(dist) => dist.run().map(|archive| println!("{}", archive.display())),
         Task::Soak(soak) => soak.run(),
         Task::Matrix(matrix) => matrix.to_json().map(|jobs| println!("{jobs}")),
     };
