@@ -17,6 +17,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+      # .ci/installed/run does without the network in a namespace, which Ubuntu forbids by default.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       # Tests that fail on purpose must not annotate the change.
       - run: env -u GITHUB_ACTIONS bash .ci/run
 
@@ -53,11 +55,10 @@ jobs:
         uses: Swatinem/rust-cache@v2
         with:
           shared-key: rocspec
-      - if: runner.environment == 'github-hosted'
-        uses: actions/cache@v4
+      - uses: ./
         with:
-          path: ~/.cache/rocspec/toolchains
-          key: rocspec-${{ runner.os }}-${{ hashFiles('crates/toolchain/**') }}
+          toolchain: ${{ matrix.backend == 'sim' }}
+          cache: ${{ runner.environment == 'github-hosted' }}
       - name: Run the manifests
         env:
           NAME: ${{ matrix.name }}
@@ -67,7 +68,7 @@ jobs:
         run: |
           mkdir -p results
           unset GITHUB_ACTIONS # The job `report` annotates, once.
-          cargo xtask test --backend "$BACKEND" --arch "$ARCH" --shard "$SHARD" \
+          rocspec test --manifest manifests --backend "$BACKEND" --arch "$ARCH" --shard "$SHARD" \
             --json "results/$NAME.json" --junit "results/$NAME.xml"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
@@ -83,19 +84,16 @@ jobs:
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
-      - uses: Swatinem/rust-cache@v2
+      - uses: ./
         with:
-          shared-key: rocspec
-          save-if: false
+          toolchain: false
       - uses: actions/download-artifact@v4
         with:
           pattern: results-*
           merge-multiple: true
           path: results
       - name: Merge the results
-        run: |
-          cargo run --release --package rocspec -- report results/*.json \
-            --github --html report.html --junit report.xml
+        run: rocspec report results/*.json --github --html report.html --junit report.xml
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
