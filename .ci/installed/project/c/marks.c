@@ -1,0 +1,7 @@
+#include HEADER
+
+int main(void) {
+    roctxRangePush("outer");
+    roctxMark("inner");
+    return roctxRangePop();
+}
