@@ -6,7 +6,6 @@ use miette::{IntoDiagnostic, Result};
 use rocspec_trace::Source;
 
 use crate::output;
-pub use crate::output::print;
 
 /// Opens a trace, and warns of each way in which it may fall short.
 pub fn open(path: &Path) -> Result<Box<dyn Source>> {

@@ -7,8 +7,8 @@ use miette::{IntoDiagnostic, bail};
 use rocspec_profiler::{Flags, Plan, counters};
 
 use crate::exit::Outcome;
+use crate::output;
 use crate::running::RunArguments;
-use crate::stored;
 
 /// Run a program under the profiler, with rocprofv3's flags and files
 #[derive(clap::Args)]
