@@ -91,7 +91,13 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn describe(&self, row: usize) -> String {
-        format!("{} {} (id {})", self.table.kind().name, quoted(self.name(row)), self.id(row))
+        let (kind, name, id) = (self.table.kind().name, quoted(self.name(row)), self.id(row));
+        // The rows of one counter, or of one instruction, differ only in their kernel.
+        let kernel = self.column("kernel").map(|column| self.text(row, column));
+        match kernel.filter(|kernel| !kernel.is_empty()) {
+            Some(kernel) => format!("{kind} {name} (id {id}) of kernel {}", quoted(kernel)),
+            None => format!("{kind} {name} (id {id})"),
+        }
     }
 
     /// What to add to a failure that found rows without this field.
