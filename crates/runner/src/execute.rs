@@ -165,12 +165,16 @@ impl Executor {
         runtime: &Runtime,
         scratch: &Scratch,
     ) -> Result<(Plan, Collected, Option<Check>), CaseError> {
-        let build = match runtime {
-            Runtime::Rocm(launcher) => Builder::build_folder(case, outline, launcher)?,
-            Runtime::Nvidia => scratch.temporary(),
+        let build = match (&self.options.build_dir, runtime) {
+            (Some(given), _) => given.clone(),
+            (None, Runtime::Rocm(launcher)) => Builder::build_folder(case, outline, launcher)?,
+            (None, Runtime::Nvidia) => scratch.temporary(),
         };
         let folders = Folders { build, out: scratch.out() };
         let mut plan = case.plan(&folders)?;
+        if self.options.build_dir.is_some() {
+            plan.build.clear();
+        }
         let need = if case.uses_every_gpu() && case.machine().gpus > 1 {
             Need::All
         } else if plan.expect.iter().any(Expectation::reads_time)

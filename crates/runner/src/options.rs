@@ -108,6 +108,10 @@ pub struct Options {
     #[arg(long, value_name = "COMMAND", value_parser = Words::split)]
     pub launcher: Option<Words>,
 
+    /// A folder that you have built, for `{build}` to stand for; no test's `build` commands run
+    #[arg(long, value_name = "DIR", value_parser = existing_folder)]
+    pub build_dir: Option<PathBuf>,
+
     /// The reports to write.
     #[command(flatten)]
     pub outputs: Outputs,
@@ -115,6 +119,12 @@ pub struct Options {
     /// The flags of `cargo test`.
     #[command(flatten, next_help_heading = "As in `cargo test`")]
     pub libtest: libtest_mimic::Arguments,
+}
+
+/// Made absolute, since workloads run elsewhere.
+fn existing_folder(path: &str) -> std::io::Result<PathBuf> {
+    std::fs::read_dir(path)?;
+    std::path::absolute(path)
 }
 
 /// A command, split as a shell would split it.

@@ -15,6 +15,7 @@ pub(crate) fn command(options: &Options, case: &Case) -> String {
     if let Some(launcher) = &options.launcher {
         words.extend(["--launcher".to_owned(), quoted(&launcher.0)]);
     }
+    words.extend(options.build_dir.iter().map(|dir| format!("--build-dir={}", dir.display())));
     words.extend(options.strict.then(|| "--strict".to_owned()));
     words.extend(options.check.then(|| "--check".to_owned()));
     words.extend(case.skip_reason().map(|_| "--ignored".to_owned()));
