@@ -1,17 +1,18 @@
 # Makes a CTest test of each case of rocspec's manifests.
 #
 #   rocspec_discover_tests(MANIFEST <file or folder>...
-#                          [ARCH <arch>...] [BACKEND <backend>] [PREFIX <text>]
+#                          [ARCH <arch>...] [BACKEND <backend>] [BUILD_DIR <folder>] [PREFIX <text>]
 #                          [ARGS <flag of `rocspec test`>...] [PROPERTIES <name> <value>...])
 #
 # The cases are listed whenever ctest runs, so a manifest can change without configuring again.
 # The program is the one that ROCSPEC_EXECUTABLE names, or else `rocspec` on PATH.
+# ARCH and BACKEND default to ROCSPEC_ARCH and ROCSPEC_BACKEND, which `rocspec cmake` sets.
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.18...3.31)
 
 function(rocspec_discover_tests)
-  cmake_parse_arguments(PARSE_ARGV 0 given "" "BACKEND;PREFIX" "MANIFEST;ARCH;ARGS;PROPERTIES")
+  cmake_parse_arguments(PARSE_ARGV 0 given "" "BACKEND;BUILD_DIR;PREFIX" "MANIFEST;ARCH;ARGS;PROPERTIES")
   if(DEFINED given_UNPARSED_ARGUMENTS OR DEFINED given_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR "rocspec_discover_tests: unknown or without a value: "
                         "${given_UNPARSED_ARGUMENTS} ${given_KEYWORDS_MISSING_VALUES}")
@@ -22,6 +23,11 @@ function(rocspec_discover_tests)
     message(FATAL_ERROR "rocspec_discover_tests: for shards, run ctest with SHARD_INDEX and TOTAL_SHARDS")
   endif()
   find_program(ROCSPEC_EXECUTABLE rocspec REQUIRED)
+  foreach(setting IN ITEMS ARCH BACKEND)
+    if(NOT DEFINED given_${setting} AND DEFINED ROCSPEC_${setting})
+      set(given_${setting} "${ROCSPEC_${setting}}")
+    endif()
+  endforeach()
 
   set(command "${ROCSPEC_EXECUTABLE}" test)
   foreach(manifest IN LISTS given_MANIFEST)
@@ -33,6 +39,10 @@ function(rocspec_discover_tests)
   endforeach()
   if(DEFINED given_BACKEND)
     list(APPEND command "--backend=${given_BACKEND}")
+  endif()
+  if(DEFINED given_BUILD_DIR)
+    get_filename_component(folder "${given_BUILD_DIR}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+    list(APPEND command "--build-dir=${folder}")
   endif()
   list(APPEND command ${given_ARGS})
 

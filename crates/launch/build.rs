@@ -31,8 +31,9 @@ const ROCTX: [Library; 4] = [
     ("roctx-python", "libroctx_python", "python/roctx/_native.abi3.so"),
 ];
 /// Folders of the workspace, and where they are unpacked.
-const ROCTX_FOLDERS: [(&str, &str); 3] = [
+const ROCTX_FOLDERS: [(&str, &str); 4] = [
     ("crates/bench-ffi/include", "hip-tests"),
+    ("crates/roctx/cmake", "lib/cmake/rocprofiler-sdk-roctx"),
     ("crates/roctx/include", "include"),
     ("python/roctx", "python/roctx"),
 ];

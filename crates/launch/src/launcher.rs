@@ -36,7 +36,7 @@ pub struct Launcher {
     target: Target,
     toolchain: Toolchain,
     preloads: PathBuf,
-    roctx: PathBuf,
+    pub(crate) roctx: PathBuf,
     /// In the checking mode: where the software GPU leaves what it finds.
     findings: Option<PathBuf>,
 }

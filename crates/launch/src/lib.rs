@@ -6,6 +6,7 @@
 
 mod arch;
 mod card;
+mod cmake;
 pub mod doctor;
 mod embedded;
 mod environment;

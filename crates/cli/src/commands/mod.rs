@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod check;
+mod cmake;
 mod completions;
 mod diff;
 mod doctor;
@@ -39,6 +40,7 @@ pub enum Command {
     Latency(Box<latency::Latency>),
 
     Build(build::Build),
+    Cmake(cmake::Cmake),
     Run(run::Run),
 
     Doctor(doctor::Doctor),
@@ -55,6 +57,7 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Completions(command) => command.run(),
+            Self::Cmake(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Init(command) => command.run(),

@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod browser;
+mod cmake;
 mod ctest;
 mod mpi;
 mod schema;
@@ -17,7 +18,8 @@ use libtest_mimic::{Arguments, Trial};
 /// A name, the programs that must be on `PATH`, and the test.
 type Test = (&'static str, &'static [&'static str], fn());
 
-const MODULES: &[&[Test]] = &[browser::TESTS, ctest::TESTS, mpi::TESTS, schema::TESTS];
+const MODULES: &[&[Test]] =
+    &[browser::TESTS, cmake::TESTS, ctest::TESTS, mpi::TESTS, schema::TESTS];
 
 fn main() {
     let is_ci = std::env::var_os("CI").is_some();
