@@ -71,6 +71,7 @@ fn lay_out(build: &Build, prefix: &Path) -> Result<()> {
         write(&prefix.join(path), script)?;
     }
     copy_texts(&roctx.join("include"), &prefix.join("include"))?;
+    copy_texts(&roctx.join("lib/cmake"), &prefix.join("lib/cmake"))?;
     copy_texts(&root.join("cmake"), &prefix.join("lib/cmake/rocspec"))?;
     copy_texts(&root.join("xtask/dist"), prefix)
 }
