@@ -3,7 +3,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use rocspec_bench::gpu::{Device, Platform, Stream};
+use rocspec_bench::gpu::{Device, Platform, Stream, on_software_gpu};
 use rocspec_bench::results::{self, Measurement};
 use rocspec_bench::{Bench, Error, Result, Run, Timer};
 
@@ -58,7 +58,7 @@ impl Iteration<'_, '_> {
 /// Whether this process was started on the software GPU. It does not start HIP.
 #[unsafe(no_mangle)]
 pub extern "C" fn rocspec_bench_is_simulated() -> bool {
-    std::env::var_os("ROCSPEC_SIM_ARCH").is_some()
+    on_software_gpu()
 }
 
 /// Runs a benchmark on this thread's device, and publishes its result. Either it fills `figures`

@@ -33,7 +33,7 @@ pub enum Error {
 /// one with the same arguments, in which it then returns: call it before anything that must not
 /// happen twice.
 pub fn open(choice: BackendChoice, arch: Option<&str>) -> Result<Device, Error> {
-    if ["ROCSPEC_SIM_ARCH", RESTARTED].iter().any(|name| std::env::var_os(name).is_some()) {
+    if rocspec_gpu::on_software_gpu() || std::env::var_os(RESTARTED).is_some() {
         return Ok(Device::open(Platform::Hip)?);
     }
     match (choice, arch) {

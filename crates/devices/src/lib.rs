@@ -21,6 +21,9 @@ pub use family::{FAMILIES, Family};
 /// The most devices that the software GPU models at once.
 pub const MAX_SIMULATED_GPUS: usize = 8;
 
+/// The variable that tells the software GPU which chip to be. Only a process started on it has one.
+pub const SIM_ARCH_VARIABLE: &str = "ROCSPEC_SIM_ARCH";
+
 /// An architecture as the kernel driver numbers it in `gfx_target_version`:
 /// major × 10000 + minor × 100 + stepping. It displays as the compiler's name for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -21,6 +21,11 @@ pub fn nvidia_card_present() -> bool {
     ["/dev/nvidiactl", "/usr/lib/wsl/lib/nvidia-smi"].iter().any(|path| Path::new(path).exists())
 }
 
+/// Whether this process was started on the software GPU. It does not start HIP.
+pub fn on_software_gpu() -> bool {
+    std::env::var_os(rocspec_devices::SIM_ARCH_VARIABLE).is_some()
+}
+
 /// What does not change about a device.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeviceInfo {

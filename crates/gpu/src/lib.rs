@@ -34,7 +34,7 @@ mod sensors;
 mod stream;
 mod transfer;
 
-pub use device::{Clocks, Device, DeviceInfo, Platform, nvidia_card_present};
+pub use device::{Clocks, Device, DeviceInfo, Platform, nvidia_card_present, on_software_gpu};
 pub use driver::graph::{Graph, GraphRecorder};
 pub use error::{Error, Result};
 pub use kernel::{Argument, Grid, Kernel, Module};

@@ -142,7 +142,7 @@ impl Launcher {
     }
 
     fn attach_software_gpu(&self, command: &mut Command) {
-        command.env("ROCSPEC_SIM_ARCH", &self.target.arch);
+        command.env(rocspec_devices::SIM_ARCH_VARIABLE, &self.target.arch);
         command.env("ROCSPEC_SIM_GPUS", self.target.gpus.to_string());
         command.env("ROCSPEC_SIM_CACHE", self.toolchain.cache().root().join("comgr"));
         if let Some(findings) = &self.findings {

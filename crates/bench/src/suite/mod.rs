@@ -45,7 +45,7 @@ mod tests {
 
     #[test]
     fn every_benchmark_verifies_on_the_software_gpu() -> anyhow::Result<()> {
-        if env::var_os("ROCSPEC_SIM_ARCH").is_none() {
+        if !rocspec_gpu::on_software_gpu() {
             let mut again =
                 Launcher::new(&Target::simulated("gfx942")?)?.command(env::current_exe()?);
             let output = again.arg("every_benchmark_verifies_on_the_software_gpu").output()?;

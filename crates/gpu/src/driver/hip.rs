@@ -2,7 +2,7 @@
 
 use std::ffi::{c_uint, c_void};
 use std::path::Path;
-use std::{env, mem, ptr};
+use std::{mem, ptr};
 
 use hip_sys::rtc::{Comgr, Rtc};
 use hip_sys::{CopyKind, DeviceProperties, HOST_COHERENT, HOST_MAPPED, Hip, Status, Stream};
@@ -51,7 +51,7 @@ pub fn open() -> Result<Driver> {
         memory_clock_mhz: properties.memory_clock_rate.cast_unsigned() / 1000,
         memory_bus_bits: properties.memory_bus_bits.cast_unsigned(),
         versions: vec![("HIP", version)],
-        simulated: env::var_os("ROCSPEC_SIM_ARCH").is_some(),
+        simulated: crate::on_software_gpu(),
     };
     Ok(Driver { functions: Functions::of_hip(&amd.hip), vendor: Box::new(amd), info })
 }

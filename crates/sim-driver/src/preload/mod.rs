@@ -13,7 +13,7 @@ mod real;
 
 use std::sync::{Arc, OnceLock};
 
-use rocspec_devices::{Chip, MAX_SIMULATED_GPUS};
+use rocspec_devices::{Chip, MAX_SIMULATED_GPUS, SIM_ARCH_VARIABLE};
 use rocspec_sim_exec::Simd;
 
 pub use self::ending::refuse;
@@ -21,7 +21,6 @@ use crate::kfd::Driver;
 use crate::target::{Mismatch, Target};
 use crate::topology::Topology;
 
-const ARCH_VARIABLE: &str = "ROCSPEC_SIM_ARCH";
 const GPUS_VARIABLE: &str = "ROCSPEC_SIM_GPUS";
 const SIMD_VARIABLE: &str = "ROCSPEC_SIM_SIMD";
 const RUNNING_VARIABLE: &str = "ROCSPEC_SIM_RUNNING";
@@ -54,12 +53,12 @@ fn open_driver() -> &'static Driver {
 
 /// The chip to model.
 fn chip() -> &'static Chip {
-    let name = std::env::var_os(ARCH_VARIABLE).filter(|name| !name.is_empty());
+    let name = std::env::var_os(SIM_ARCH_VARIABLE).filter(|name| !name.is_empty());
     let Some(name) = name else { return Chip::DEFAULT };
     name.to_str().and_then(Chip::named).unwrap_or_else(|| {
         let known = Chip::names().collect::<Vec<_>>().join(", ");
         ending::refuse(format_args!(
-            "{ARCH_VARIABLE} is {name:?}, but the architectures are: {known}"
+            "{SIM_ARCH_VARIABLE} is {name:?}, but the architectures are: {known}"
         ))
     })
 }
