@@ -57,8 +57,8 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     // The fuzzer starts no workload, and need not wait minutes for the libraries.
     if env::var_os("CARGO_CFG_FUZZING").is_some() {
-        fs::write(out.join("preloads.rs"), bundle("preloads", Vec::new())?)?;
-        return Ok(fs::write(out.join("roctx.rs"), bundle("roctx", Vec::new())?)?);
+        write_bundle(&out, "preloads", Vec::new())?;
+        return write_bundle(&out, "roctx", Vec::new());
     }
     let profile_dir = out.ancestors().find(|dir| dir.ends_with("build")).and_then(Path::parent);
     let target_dir = profile_dir.unwrap_or(&out).with_file_name("embedded-libraries");
