@@ -187,7 +187,7 @@ fn a_group_counts_all_its_products() {
 #[test]
 fn a_large_group_of_equal_products_is_not_spelt_out() {
     for (count, sizes) in [(2, "(10,20,1,5)+(10,20,1,5)"), (65_536, "(10,20,1,5)*65536")] {
-        let run = read(&format!("grouped_gemm,m,n,k,hipblaslt-Gflops,us\n{count},10,20,5,1,3\n"));
+        let run = read(format!("grouped_gemm,m,n,k,hipblaslt-Gflops,us\n{count},10,20,5,1,3\n"));
         let group = routine(&run, 0);
         assert_eq!((&*group.arguments[0].1, group.flops), (sizes, Some(2000.0 * f64::from(count))));
     }
