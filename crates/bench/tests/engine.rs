@@ -12,7 +12,7 @@ use rocspec_bench::{Bench, Error, Method, Options, Result, Run, Timer};
 fn on_the_software_gpu() {
     use rocspec_launch::{Launcher, Target};
 
-    if std::env::var_os("ROCSPEC_SIM_ARCH").is_none() {
+    if !rocspec_gpu::on_software_gpu() {
         let launcher = Launcher::new(&Target::simulated("gfx942").unwrap()).unwrap();
         let mut again = launcher.command(std::env::current_exe().unwrap());
         let output = again.args(["--exact", "on_the_software_gpu"]).output().unwrap();

@@ -15,7 +15,7 @@ extern "C" __global__ void hold(volatile unsigned* flags) { while (!flags[0]) {}
 
 #[test]
 fn on_the_software_gpu() {
-    if env::var_os("ROCSPEC_SIM_ARCH").is_none() {
+    if !rocspec_gpu::on_software_gpu() {
         let launcher = Launcher::new(&Target::simulated("gfx942").unwrap()).unwrap();
         let mut again = launcher.command(env::current_exe().unwrap());
         let output = again.args(["--exact", "on_the_software_gpu"]).output().unwrap();
